@@ -1,0 +1,1 @@
+"""Neural machine translation that obeys your glossary, offline and fast."""

@@ -1,0 +1,3 @@
+from termweave.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""From attention to word links, and from links to phrase pairs."""

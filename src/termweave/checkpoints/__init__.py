@@ -1,0 +1,1 @@
+"""Stored models: the model folder, and pretrained families read into one description."""

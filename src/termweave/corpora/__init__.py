@@ -1,0 +1,1 @@
+"""Sentence pairs from parallel text, translation memories and bilingual documents."""

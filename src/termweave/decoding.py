@@ -1,0 +1,90 @@
+"""The contract between models and search.
+
+Search never sees an architecture or a vocabulary-wide matrix: it asks a `Decoding` for the best few
+tokens of each hypothesis and for the scores of tokens that it names. All arrays are NumPy's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Tokens = tuple[int, ...]
+
+NO_TOKEN = -1  # pads the token lists of a `Step`
+
+
+@dataclass(frozen=True, slots=True)
+class TermPair:
+    """A term for models with term vectors: the source tokens `start:end`, and their translation."""
+
+    start: int
+    end: int
+    target: Tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    tokens: Tokens  # all that the encoder reads, with any task prefix and end mark
+    start: Tokens  # what the decoder reads before its first free token: the start mark, then any language token
+    factors: Tokens = ()  # for each token: 0 ordinary, 1 source term, 2 target term; empty means all 0
+    terms: tuple[TermPair, ...] = ()
+    candidates: Tokens = ()  # target tokens that an output layer with a short list must not leave out
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One more token for each live row. The rows of a sentence are adjacent, and sentences keep their order."""
+
+    parents: Ints  # [rows] the row of the previous step that each continues; a row that none continues retires
+    tokens: Ints  # [rows] the token that each reads now; `Source.start` is fed this way too
+    k: int
+    wanted: Ints  # [rows, any] tokens whose scores search needs, even outside the top k
+    banned: Ints  # [rows, any] tokens kept out of the top k; the others' scores are not renormalised
+    plugged: Ints | None = None  # [rows, any] tokens that the plug-in distribution may raise; None means all terms'
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    tokens: Ints  # [rows, k] best first
+    log_probs: Floats  # [rows, k]
+    wanted: Floats  # [rows, any] log-probabilities of `Step.wanted`; -inf at padding
+    attention: Floats  # [rows, longest source] where the token just *read* is aligned; zero past a source's end
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    log_probs: Floats  # [target tokens]
+    attention: Floats  # [layers, target tokens, source tokens] where each target token is aligned, heads averaged
+
+
+class Decoding(Protocol):
+    """The caches of a batch in progress. Before its first step, each sentence is one row."""
+
+    @property
+    def joinable(self) -> bool:
+        """Whether `join` is offered."""
+
+    def join(self, sources: Sequence[Source]) -> None:
+        """Add sentences, each as one row after those of the last step."""
+
+    def step(self, step: Step) -> Scores: ...
+
+    def distributions(self, step: Step) -> tuple[Floats, Floats]:
+        """Advance as `step` does, but give all log-probabilities [rows, vocabulary] and the attention: for ensembles."""
+
+
+class Model(Protocol):
+    """Stateless, so threads can share it."""
+
+    @property
+    def attention_layers(self) -> int: ...
+
+    def start(self, sources: Sequence[Source], attention_layer: int) -> Decoding: ...
+
+    def score(self, sources: Sequence[Source], targets: Sequence[Tokens]) -> list[Scored]:
+        """Forced decoding in one pass. A target follows `Source.start`, and includes its end mark."""

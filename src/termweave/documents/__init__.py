@@ -1,0 +1,1 @@
+"""File formats: each yields segments and writes their translations back."""

@@ -1,0 +1,1 @@
+"""The CPU engine for Transformers, which needs no PyTorch."""

@@ -1,0 +1,1 @@
+"""BLEU, chrF, term accuracy and alignment error rate."""

@@ -1,0 +1,78 @@
+"""Reading text, writing files atomically, and the cache folder."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from termweave.errors import InputError, LimitError
+
+StrPath = str | os.PathLike[str]
+MEBIBYTE = 1 << 20
+
+
+def read_bytes(path: StrPath, limit: int) -> bytes:
+    """A file's content, refused if it is longer than `limit` bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            # Pipes report no size, so the read is bounded too.
+            if os.fstat(file.fileno()).st_size > limit or len(data := file.read(limit + 1)) > limit:
+                raise LimitError(f"is larger than the limit of {limit // MEBIBYTE} MiB", path)
+            return data
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}", path) from error
+
+
+def decode(data: bytes, name: StrPath | None = None) -> str:
+    """Text from bytes in the encodings that people save, without a byte-order mark. Line ends are kept."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise InputError("is not text in a known encoding; save it as UTF-8", name)
+    return str(match)
+
+
+def read_text(path: StrPath, limit: int) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+@contextmanager
+def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once the block has ended well."""
+    destination = Path(path)
+    try:
+        if destination.exists() and not destination.is_file():  # a device or a pipe can't be replaced
+            with destination.open("wb") as file:
+                yield file
+            return
+        destination = destination.resolve()
+        draft = destination.with_name(f".{destination.name}.{secrets.token_hex(4)}.part")
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if destination.exists():
+                shutil.copymode(destination, draft)
+            draft.replace(destination)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"can't be written: {error.strerror}", path) from error
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for things that can be made again, under $TERMWEAVE_CACHE or the user's cache."""
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = Path(os.environ.get("TERMWEAVE_CACHE") or user_cache / "termweave") / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"can't hold the cache ({error.strerror}); set TERMWEAVE_CACHE", folder) from error
+    return folder

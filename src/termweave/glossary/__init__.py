@@ -1,0 +1,1 @@
+"""Glossary entries, their readers and their matching."""

@@ -1,0 +1,1 @@
+"""The PyTorch models, written to be read beside their papers."""

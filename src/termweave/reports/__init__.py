@@ -1,0 +1,1 @@
+"""Review pages and plots."""

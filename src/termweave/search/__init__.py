@@ -1,0 +1,1 @@
+"""One beam search, and the allocators that fill its beam."""

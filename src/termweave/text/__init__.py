@@ -1,0 +1,1 @@
+"""Sentences, subwords, protected spans, inline tags and word forms."""

@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import settings
+
+from termweave.cli.app import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def run(capsys):
+    """Run the command line in this process; gives its exit code, standard output and standard error."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def translator():
+    from termweave import Translator
+
+    return Translator.load("google-t5/t5-small", source="en", target="de")
