@@ -20,6 +20,8 @@ import numpy as np
 
 from termweave.decoding import Floats, Ints
 
+Activation = Literal["relu", "gelu", "gelu_tanh", "swish"]
+
 
 @dataclass(frozen=True, slots=True)
 class TransformerDescription:
@@ -31,7 +33,7 @@ class TransformerDescription:
     inner_width: int
     encoder_layers: int
     decoder_layers: int
-    activation: Literal["relu", "gelu", "gelu_tanh", "swish"] = "relu"
+    activation: Activation = "relu"
     gated: bool = False  # outer(activation(inner(x)) * gate(x))
     norm: Literal["layer", "rms"] = "layer"
     norm_epsilon: float = 1e-5
@@ -45,6 +47,44 @@ class TransformerDescription:
     embedding_scale: float = 1.0
     attention_scale: float = 1.0  # multiplies query . key
     output_scale: float = 1.0  # multiplies the decoder's output before the output layer
+
+
+def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, ...]]:
+    """Every weight that a model of this description has."""
+    width, inner_width = description.width, description.inner_width
+    attention_width = description.heads * description.head_width
+    shapes: dict[str, tuple[int, ...]] = {}
+
+    def add(name: str, *shape: int, bias: bool = description.biases) -> None:
+        shapes[f"{name}.weight"] = shape
+        if bias:
+            shapes[f"{name}.bias"] = shape[:1]
+
+    def add_norm(name: str) -> None:
+        add(name, width, bias=description.norm == "layer")
+
+    def add_attention(name: str) -> None:
+        for projection in ("query", "key", "value"):
+            add(f"{name}.{projection}", attention_width, width)
+        add(f"{name}.output", width, attention_width)
+
+    add("source_embedding", description.source_vocabulary, width, bias=False)
+    add("target_embedding", description.target_vocabulary, width, bias=False)
+    add("output", description.target_vocabulary, width, bias=description.output_bias)
+    for stack, layers in (("encoder", description.encoder_layers), ("decoder", description.decoder_layers)):
+        for layer in (f"{stack}.layers.{number}" for number in range(layers)):
+            for attention in ("self_attention", "cross_attention") if stack == "decoder" else ("self_attention",):
+                add_attention(f"{layer}.{attention}")
+                add_norm(f"{layer}.{attention}_norm")
+            for projection in ("inner", "gate") if description.gated else ("inner",):
+                add(f"{layer}.feed_forward.{projection}", inner_width, width)
+            add(f"{layer}.feed_forward.outer", width, inner_width)
+            add_norm(f"{layer}.feed_forward_norm")
+        if description.pre_norm:
+            add_norm(f"{stack}.norm")
+        if description.positions == "relative":
+            add(f"{stack}.relative_bias", description.relative_buckets, description.heads, bias=False)
+    return shapes
 
 
 def sinusoids(kind: str, length: int, width: int) -> Floats:

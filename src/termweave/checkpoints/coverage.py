@@ -1,0 +1,54 @@
+"""Which of a model's languages serves a requested one."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from termweave.errors import ModelError
+from termweave.languages import base
+
+ANY_LANGUAGE = "mul"  # stands for the sources of a multilingual model that doesn't list them
+_LISTED = 12
+
+
+def closest(wanted: str, offered: Iterable[str]) -> str | None:
+    """The offered tag of the same language that agrees best in script and region: "zh-Hant" for "zh-TW"."""
+    tags = list(dict.fromkeys(offered))
+    same = [tag for tag in tags if base(tag) == base(wanted)]
+    if wanted in same:
+        return wanted
+    if len(same) > 1:
+        script, region = _script_and_region(wanted)
+
+        def agreement(tag: str) -> tuple[bool, bool, bool]:
+            its_script, its_region = _script_and_region(tag)
+            return its_script == script, its_region == region, not its_region
+
+        return max(same, key=agreement)
+    return next(iter(same), ANY_LANGUAGE if ANY_LANGUAGE in tags else None)
+
+
+def covering_pair(model: str, pairs: Sequence[tuple[str, str]], source: str, target: str) -> tuple[str, str]:
+    """The model's own pair for the requested one."""
+    our_source = closest(source, (pair[0] for pair in pairs))
+    our_target = closest(target, (pair[1] for pair in pairs if pair[0] == our_source))
+    if our_source is not None and our_target is not None:
+        return our_source, our_target
+    if len(pairs) <= _LISTED:
+        covered = ", ".join("-".join(pair) for pair in pairs)
+    else:
+        covered = f"{_some({pair[0] for pair in pairs})} to {_some({pair[1] for pair in pairs})}"
+    raise ModelError(f"{model} doesn't translate {source} to {target}; it covers {covered}")
+
+
+def _some(tags: Collection[str]) -> str:
+    return ", ".join(sorted(tags)) if len(tags) <= _LISTED else f"{len(tags)} languages"
+
+
+def _script_and_region(tag: str) -> tuple[str, str]:
+    """The script that the tag names or implies, and the region that it names."""
+    from babel.core import get_global
+
+    language, *subtags = tag.split("-")
+    region = next((subtag for subtag in subtags if len(subtag) != 4), "")
+    likely = get_global("likely_subtags")
+    implied = (likely.get(f"{language}_{region}") or likely.get(language, "")).split("_")[1:]
+    return next((subtag for subtag in [*subtags, *implied] if len(subtag) == 4), ""), region

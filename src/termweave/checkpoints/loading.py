@@ -1,0 +1,74 @@
+"""From a folder or a Hugging Face name to a `Checkpoint`."""
+
+import os
+from itertools import chain
+from pathlib import Path
+from types import ModuleType
+
+from termweave.checkpoints import hub, m2m100, marian, t5
+from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.checkpoints.pretrained import Pretrained, read_json, weight_files
+from termweave.checkpoints.tensors import reading
+from termweave.errors import ModelError
+from termweave.files import StrPath
+from termweave.languages import base
+
+# By the model_type in config.json. Each module has `load`, and `NEEDED_FILES`: groups of which one file must exist.
+_FAMILIES = {"t5": t5, "marian": marian, "m2m_100": m2m100}
+
+
+def load_checkpoint(name_or_folder: StrPath) -> Checkpoint:
+    """Reads no weights, and uses the network only for a model that is not in the Hugging Face cache."""
+    name = os.fspath(name_or_folder)
+    folder = Path(name).expanduser()
+    if not name or not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        if os.path.exists(folder) or not isinstance(name_or_folder, str) or not hub.is_name(name):  # noqa: PTH110
+            raise ModelError(f"the model {name!r} is neither a folder nor a Hugging Face name")
+        folder = _hub_folder(name)
+    if not (folder / "config.json").is_file():
+        raise ModelError(f"{name}: holds no model: it has neither model.json nor config.json")
+    if missing := _missing_file(name, folder):
+        raise ModelError(f"{name}: has no {missing}")
+    with reading(folder / "config.json"):
+        checkpoint: Checkpoint = _family(name, folder).load(Pretrained(name, folder))
+        return checkpoint
+
+
+def default_model(source: str, target: str) -> str:
+    opus_codes = {"nb": "no"}
+    return "Helsinki-NLP/opus-mt-" + "-".join(opus_codes.get(base(tag), base(tag)) for tag in (source, target))
+
+
+def load_default_checkpoint(source: str, target: str) -> Checkpoint:
+    """The pair's OPUS-MT model, or an error that names another: a model never changes silently."""
+    name = default_model(source, target)
+    try:
+        return load_checkpoint(name)
+    except hub.DownloadError as error:
+        raise ModelError(
+            f"the default model {name} can't be downloaded: {error.cause}; "
+            f"--model {_other_model(base(source), base(target))} also covers {source} to {target}"
+        ) from error
+
+
+def _other_model(source: str, target: str) -> str:
+    return "google-t5/t5-small" if (source, target) in t5.USUAL_PREFIXES else "facebook/m2m100_418M"
+
+
+def _hub_folder(name: str) -> Path:
+    cached = hub.cached_folder(name)
+    if cached and (cached / "config.json").is_file() and weight_files(cached) and not _missing_file(name, cached):
+        return cached
+    return hub.download(name, lambda folder: chain.from_iterable(_family(name, folder).NEEDED_FILES))
+
+
+def _family(name: str, folder: Path) -> ModuleType:
+    kind = str(read_json(folder / "config.json").get("model_type"))
+    if kind not in _FAMILIES:
+        raise ModelError(f"{name}: is a model of type {kind}; termweave reads Marian, T5, M2M100 and NLLB models")
+    return _FAMILIES[kind]
+
+
+def _missing_file(name: str, folder: Path) -> str | None:
+    groups = _family(name, folder).NEEDED_FILES
+    return next((group[0] for group in groups if not any((folder / file).is_file() for file in group)), None)
