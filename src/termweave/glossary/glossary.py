@@ -1,0 +1,223 @@
+"""A glossary, and finding its entries in a source text."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from termweave.errors import InputError, LimitError
+from termweave.files import StrPath
+from termweave.glossary.entries import Entry, Match
+from termweave.glossary.grammar import Use, use_of
+from termweave.glossary.tokens import Token, takes_any_case, tokenise, words
+from termweave.languages import base
+from termweave.text.forms_table import listed_lemma
+from termweave.text.forms_words import lemmas, relatives, word_forms
+
+MAX_TERM_LENGTH = 1000
+
+Targets = str | Sequence[str]
+_USES = {"noun": Use.NOUN, "verb": Use.VERB}
+
+
+class _Layer:
+    """Entries by their case-folded words. With the set of those keys' beginnings, that is a trie."""
+
+    __slots__ = ("banned", "beginnings", "entries")
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries: dict[str, list[Entry]] = {}
+        self.beginnings: set[str] = set()
+        self.banned: list[Entry] = []
+        for entry in entries:
+            if not entry.source:
+                self.banned.append(entry)
+                continue
+            key = " ".join(words(entry.source)).casefold()
+            if (same_key := self.entries.get(key)) is None:
+                self.entries[key] = [entry]
+            else:
+                _add(same_key, entry)
+            while (key := key.rpartition(" ")[0]) and key not in self.beginnings:
+                self.beginnings.add(key)
+
+    def walk(self, readings: list[frozenset[str]], first: int) -> Iterator[tuple[int, list[Entry]]]:
+        """The entries that may begin at token `first`, each with its last token."""
+        keys: Iterable[str] = readings[first]
+        for last in range(first, len(readings)):
+            if last > first:
+                keys = [f"{key} {word}" for key in keys for word in readings[last]]
+            if found := [entry for key in sorted(self.entries.keys() & keys) for entry in self.entries[key]]:
+                yield last, found
+            if not (keys := self.beginnings.intersection(keys)):
+                return
+
+
+class _Candidate(NamedTuple):
+    rank: tuple[int, ...]  # the lowest wins
+    first: int
+    last: int
+    match: Match
+
+
+class Glossary:
+    """Terms and their translations. It never changes once made, so threads can share it."""
+
+    __slots__ = ("_layers",)
+
+    def __init__(self, entries: Mapping[str, Targets] | Iterable[Entry | Sequence[Targets]] = ()) -> None:
+        """From `{source: target}`, pairs or entries. A source that is given again gains accepted targets."""
+        items = entries.items() if isinstance(entries, Mapping) else entries
+        self._layers: tuple[_Layer, ...] = (_Layer(map(_as_entry, items)),)
+
+    @classmethod
+    def load(cls, path: StrPath, *, source: str, target: str) -> "Glossary":
+        """Read one language pair from a CSV, TSV, OmegaT, XLSX or TBX file."""
+        from termweave.glossary.reading import read_entries
+
+        return cls(read_entries(path, source, target))
+
+    @classmethod
+    def layered(cls, *glossaries: "Glossary | None") -> "Glossary":
+        """The glossaries as one, without copying them. Where entries conflict, the later glossary wins."""
+        combined = cls()
+        combined._layers = tuple(layer for glossary in glossaries if glossary for layer in glossary._layers)
+        return combined
+
+    @property
+    def banned(self) -> tuple[Entry, ...]:
+        """The entries without a source, whose forbidden terms no translation may hold."""
+        return tuple(entry for layer in self._layers for entry in layer.banned)
+
+    def __iter__(self) -> Iterator[Entry]:
+        for index, layer in enumerate(self._layers):
+            later = self._layers[index + 1 :]
+            for key, entries in layer.entries.items():
+                overruled = {_identity(entry) for other in later for entry in other.entries.get(key, ())}
+                yield from (entry for entry in entries if _identity(entry) not in overruled)
+            yield from layer.banned
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return any(layer.entries or layer.banned for layer in self._layers)
+
+    def __repr__(self) -> str:
+        return f"<Glossary of {len(self)} entries>"
+
+    def match(self, text: str, language: str) -> list[Match]:
+        """Every occurrence of an entry, in order. Of those that overlap, the longest wins."""
+        if not self:
+            return []
+        taken: dict[int, _Candidate] = {}
+        for candidate in sorted(self._candidates(text, base(language)), key=lambda candidate: candidate.rank):
+            places = range(candidate.first, candidate.last + 1)
+            if not any(place in taken for place in places):
+                taken.update(dict.fromkeys(places, candidate))
+            elif (winner := taken.get(candidate.first)) and winner[1:3] == candidate[1:3]:
+                taken[winner.first] = winner._replace(match=_complete(winner.match, candidate.match.entry))
+        return [candidate.match for place, candidate in sorted(taken.items()) if place == candidate.first]
+
+    def _candidates(self, text: str, language: str) -> Iterator[_Candidate]:
+        tokens = tokenise(text)
+        texts = [token.text for token in tokens]
+        readings = [_readings(word, language) for word in texts]
+        for depth, layer in enumerate(reversed(self._layers)):
+            for first in range(len(tokens)):
+                for last, entries in layer.walk(readings, first):
+                    if _follows_letter_and_hyphen(text, tokens, first):
+                        continue
+                    start, end, written = tokens[first].start, tokens[last].end, texts[first : last + 1]
+                    for entry in entries:
+                        term = words(entry.source)
+                        inflected = " ".join(term).casefold() != " ".join(written).casefold()
+                        if not _fits(entry, term, written, inflected, language):
+                            continue
+                        doubtful = False
+                        if wanted := _USES.get(entry.part_of_speech or ""):
+                            use = use_of(texts, first, last, inflected, language)
+                            if use is not wanted and use in _USES.values():
+                                continue
+                            rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
+                            doubtful = (use is Use.UNCLEAR and first == last) or (use is Use.UNKNOWN and rivals)
+                        rank = (first - last, start - end, first, depth, inflected, doubtful, term != written)
+                        yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful))
+
+
+@lru_cache(maxsize=1 << 14)
+def _readings(word: str, language: str) -> frozenset[str]:
+    """The case-folded words that an entry may have where the text has `word`."""
+    found = {form.casefold() for form in (word, *lemmas(word, language))}
+    # An entry's adjectives are inflected to agree with its noun, which English ones never are.
+    return frozenset(found if language == "en" else found | relatives(word, language))
+
+
+def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: str) -> bool:
+    if not takes_any_case(entry.source) or (entry.do_not_translate and entry.source != entry.source.lower()):
+        return term == written
+    if not inflected:
+        return True
+    if language == "en":
+        return all(_is_english_form(word, form.lower(), entry) for word, form in zip(term, written, strict=True))
+    # A single word matches its own forms, but not the dictionary form that it is itself inflected from.
+    forms = {form.casefold() for form in word_forms(term[0], language)}
+    origins = {lemma.casefold() for lemma in lemmas(written[0], language)}
+    return len(term) > 1 or written[0].casefold() in forms or term[0].casefold() in origins
+
+
+def _is_english_form(word: str, form: str, entry: Entry) -> bool:
+    """ "Accounting" is a word of its own, and so no form of "account" where that is known to be a noun."""
+    is_own_word = form != word.lower() and listed_lemma(form, "en") == form
+    has_german_noun = entry.source.islower() and any(target[:1].isupper() for target in entry.targets)
+    return not (is_own_word and has_german_noun)
+
+
+def _follows_letter_and_hyphen(text: str, tokens: list[Token], index: int) -> bool:
+    """The "mail" of "e-mail" is no word of its own."""
+    if not index or len((previous := tokens[index - 1]).text) > 1:
+        return False
+    return previous.text.isascii() and previous.text.isalpha() and text[previous.end : tokens[index].start] == "-"
+
+
+def _complete(match: Match, loser: Entry) -> Match:
+    """An entry that only forbids takes its targets from the one that it won against."""
+    if match.entry.targets:
+        return match
+    targets = tuple(target for target in loser.targets if target not in match.entry.forbidden)
+    return replace(match, entry=replace(match.entry, targets=targets, exact=loser.exact))
+
+
+def _identity(entry: Entry) -> tuple[str, str | None]:
+    return entry.source, entry.part_of_speech
+
+
+def _add(entries: list[Entry], new: Entry) -> None:
+    for index, old in enumerate(entries):
+        if _identity(old) == _identity(new):
+            # What one sense of a word forbids, another may accept.
+            targets = tuple(dict.fromkeys(old.targets + new.targets))
+            forbidden = tuple(term for term in dict.fromkeys(old.forbidden + new.forbidden) if term not in targets)
+            exact = old.exact or new.exact
+            entries[index] = replace(old, targets=targets, forbidden=forbidden, exact=exact, note=old.note or new.note)
+            return
+    entries.append(new)
+
+
+def _as_entry(item: Entry | Sequence[Targets]) -> Entry:
+    match item:
+        case Entry():
+            entry = item
+        case [str(source), str(target)] if source.strip() and target.strip():
+            entry = Entry(source.strip(), (target.strip(),))
+        case [str(source), [*targets]] if source.strip() and targets and all(map(_is_term, targets)):
+            entry = Entry(source.strip(), tuple(target.strip() for target in targets))
+        case _:
+            raise InputError(f"a glossary entry must be a source term and its target, not {item!r:.80}")
+    if max(map(len, (entry.source, *entry.targets, *entry.forbidden))) > MAX_TERM_LENGTH:
+        raise LimitError(f"the entry {entry.source[:40]!r} has a term of more than {MAX_TERM_LENGTH} characters")
+    return entry
+
+
+def _is_term(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
