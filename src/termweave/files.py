@@ -6,9 +6,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from termweave.errors import InputError, LimitError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 StrPath = str | os.PathLike[str]
 MEBIBYTE = 1 << 20
@@ -28,12 +31,25 @@ def read_bytes(path: StrPath, limit: int) -> bytes:
 
 def decode(data: bytes, name: StrPath | None = None) -> str:
     """Text from bytes in the encodings that people save, without a byte-order mark. Line ends are kept."""
+    return str(_detect(data, name))
+
+
+def encoding_of(data: bytes, name: StrPath | None = None) -> str:
+    """The codec that `decode` reads the bytes with: "utf_8" (a mark or none), "utf_16", "utf_32" or "cp1252"."""
+    return _detect(data, name).encoding
+
+
+def _detect(data: bytes, name: StrPath | None) -> "CharsetMatch":
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
-    if match is None:
-        raise InputError("is not text in a known encoding; save it as UTF-8", name)
-    return str(match)
+    # Given more candidates, the library takes short Windows-1252 and even UTF-8 texts for something else.
+    # With these, text in another script's legacy encoding looks too messy to it, and is refused.
+    # An encoding that the text declares is ignored, as editors leave old declarations standing.
+    candidates = ["utf_8", "utf_16", "utf_32", "cp1252"]
+    match = from_bytes(data, cp_isolation=candidates, threshold=0.5, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", name)
+    return match
 
 
 def read_text(path: StrPath, limit: int) -> str:
