@@ -52,12 +52,12 @@ def _find(terms: tuple[str, ...], text: str, language: str, inflect: bool, keep_
         tokens, parts = _tokens(text), words(term)
         if not parts:
             continue
+        allowed = [relatives(part, language) if inflect else frozenset({part.casefold()}) for part in parts]
         if keep_case or not takes_any_case(term):
             spans += _as_written(parts, tokens, language, inflect)
-            continue
-        allowed = [relatives(part, language) if inflect else frozenset({part.casefold()}) for part in parts]
-        spans += _whole_words(parts, allowed, tokens, language)
-        if language in LINKS and len(parts) == 1:
+        else:
+            spans += _whole_words(parts, allowed, tokens, language)
+        if language in LINKS and len(parts) == 1 and takes_any_case(term):
             spans += _in_compounds(parts[0], allowed[0], tokens, language, inflect)
         if language in PARTICLES and inflect:
             spans += _split_verbs(parts, tokens, language)
@@ -105,7 +105,7 @@ def _is_other_word(term: str, word: str, language: str) -> bool:
     if language != "de" or not (term[0].isupper() and word.islower()) or word == term.lower():
         return False
     lemma = listed_lemma(word, language)
-    return lemma is not None and lemma != listed_lemma(term.lower(), language)
+    return lemma is not None and lemma not in (term.lower(), listed_lemma(term.lower(), language))
 
 
 def _in_compounds(

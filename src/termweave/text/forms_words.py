@@ -83,7 +83,7 @@ def _german_forms(word: str) -> list[str]:
         # Left out: the subjunctive and the past of "du" and "ihr", which would crowd out the useful forms.
         present = word[:-2] + ("t" if word[:-2] + "t" in found else "et")
         return [form for form in found if form == present or not re.search("(est|et|tst)$", form) or "ge" in form[:-5]]
-    if listed_lemma(word, "de") == word and all(form.endswith("s") for form in found):
+    if listed_lemma(word, "de") == word and all(form.endswith("s") or form == word + "e" for form in found):
         # No plural is listed: it may stand under another lemma, or follow from the compound's head.
         found += [word + ending for ending in ("en", "n", "s") if listed_lemma(word + ending, "de")]
         if not found and (parts := split_head(word, "de")) and len(parts[1]) > 4:
@@ -144,7 +144,7 @@ def relatives(word: str, language: str) -> frozenset[str]:
     elif listed:
         lemma = listed_lemma(listed, language) or listed
         found |= {lemma, *listed_forms(lemma, language), *listed_forms(listed, language)}
-    if language == "de" and word.islower():  # participles decline as adjectives do
-        participles = [form for form in (*found, word + "d") if form.endswith(("t", "nd")) or "ge" in form[:-3]]
+    if language == "de" and (listed or word).islower():  # participles decline as adjectives do
+        participles = [form for form in (*found, word + "d") if form.endswith(("t", "nd")) or "ge" in form[:-3].lower()]
         found |= {form + ending for form in participles for ending in ("", *ADJECTIVE_ENDINGS)}
     return frozenset(form.casefold() for form in found)
