@@ -18,6 +18,20 @@ Tokens = tuple[int, ...]
 NO_TOKEN = -1  # pads the token lists of a `Step`
 
 
+def table_of(lists: Sequence[Sequence[int]]) -> Ints:
+    """Lists as the rows of an array, padded with `NO_TOKEN`."""
+    table = np.full((len(lists), max(map(len, lists), default=0)), NO_TOKEN, np.int32)
+    for row, values in zip(table, lists, strict=True):
+        row[: len(values)] = values
+    return table
+
+
+def stack_rows(upper: Ints, lower: Ints, padding: int = NO_TOKEN) -> Ints:
+    table = np.full((len(upper) + len(lower), max(upper.shape[1], lower.shape[1])), padding, np.int32)
+    table[: len(upper), : upper.shape[1]], table[len(upper) :, : lower.shape[1]] = upper, lower
+    return table
+
+
 @dataclass(frozen=True, slots=True)
 class TermPair:
     """A term for models with term vectors: the source tokens `start:end`, and their translation."""
@@ -75,7 +89,7 @@ class Decoding(Protocol):
     def step(self, step: Step) -> Scores: ...
 
     def distributions(self, step: Step) -> tuple[Floats, Floats]:
-        """Advance as `step` does, but give all log-probabilities [rows, vocabulary] and the attention: for ensembles."""
+        """Advance as `step` does, but give all log-probabilities [rows, vocabulary] and the attention."""
 
 
 class Model(Protocol):

@@ -1,0 +1,109 @@
+"""Kernels that treat each row by itself: embeddings, norms and activations."""
+
+import math
+from collections.abc import Callable
+
+from termweave.engine.kernels.language import (
+    F16,
+    F32,
+    LANES,
+    Cell,
+    FloatArray,
+    IntArray,
+    Pointer,
+    Real,
+    Value,
+    choose,
+    exp,
+    filled,
+    larger,
+    loop,
+    multiply_add,
+    square_root,
+    traced,
+    when,
+)
+from termweave.engine.kernels.target import Target
+
+
+def stored(target: Target, address: Value) -> Pointer:
+    """An embedding table or a cache, in the precision that the target keeps them in."""
+    return Pointer(address, F16 if target.halves else F32)
+
+
+def embed(
+    target: Target,
+    rows: Value,
+    tokens: IntArray,
+    table: Value,
+    scale: Real,
+    positions: IntArray,
+    position_table: FloatArray,
+    width: Value,
+    x: FloatArray,
+) -> None:
+    for row in loop(rows):
+        word, position = stored(target, table) + tokens[row] * width, position_table + positions[row] * width
+        for i in loop(width, LANES):
+            x[row * width + i] = multiply_add(word.vector(i), scale, position.vector(i))
+
+
+def normalise(
+    _: Target,
+    rows: Value,
+    x: FloatArray,
+    width: Value,
+    true_width: Real,
+    centre: Real,
+    epsilon: Real,
+    gain_and_bias: FloatArray,
+    y: FloatArray,
+) -> None:
+    """Layer norm when `centre` is 1, RMS norm when it is 0. The padding past `true_width` is zero, and stays so."""
+    for row in loop(rows):
+        values, total, squares = x + row * width, Cell(filled(0.0)), Cell(filled(0.0))
+        for i in loop(width, LANES):
+            total.value += values.vector(i)
+        mean = total.value.fold() * centre / true_width
+        for i in loop(width, LANES):
+            deviation = values.vector(i) - mean
+            squares.value = multiply_add(deviation, deviation, squares.value)
+        padding = (width.convert("sitofp", F32) - true_width) * mean * mean
+        inverse = traced(1.0) / square_root(larger(squares.value.fold() - padding, 0.0) / true_width + epsilon)
+        for i in loop(width, LANES):
+            normal = (values.vector(i) - mean) * inverse
+            y[row * width + i] = multiply_add(normal, gain_and_bias.vector(i), gain_and_bias.vector(width + i))
+
+
+def _swish(x: Value, slope: Value) -> Value:
+    return x / (exp(slope * -1.0) + 1.0)
+
+
+def _gelu(x: Value) -> Value:
+    """x * Phi(x), with erfc from Abramowitz and Stegun's formula 7.1.26."""
+    z = larger(x, x * -1.0) * math.sqrt(0.5)
+    t = filled(1.0) / multiply_add(z, 0.3275911, 1.0)
+    series = filled(1.061405429)
+    for coefficient in (-1.453152027, 1.421413741, -0.284496736, 0.254829592):
+        series = multiply_add(series, t, coefficient)
+    tail = series * t * exp(z * z * -1.0) * 0.5
+    return x * choose(x < 0.0, tail, filled(1.0) - tail)
+
+
+ACTIVATIONS: dict[str, Callable[[Value], Value]] = {
+    "relu": lambda x: larger(x, 0.0),
+    "gelu": _gelu,
+    "gelu_tanh": lambda x: _swish(x, multiply_add(x * x * x, 0.044715, x) * math.sqrt(8 / math.pi)),
+    "swish": lambda x: _swish(x, x),
+}
+
+
+def activate(_: Target, rows: Value, x: FloatArray, width: Value, kind: Value, gate: FloatArray) -> None:
+    """x = activation(x), times the gate if there is one. `kind` is a position in `ACTIVATIONS`."""
+    for index, activation in enumerate(ACTIVATIONS.values()):
+        with when(kind.equals(index)):
+            for i in loop(rows * width, LANES):
+                x[i] = activation(x.vector(i))
+    with when(gate.address > 0):
+        for i in loop(rows * width, LANES):
+            x[i] = x.vector(i) * gate.vector(i)

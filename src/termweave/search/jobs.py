@@ -1,0 +1,37 @@
+"""What search is asked, and what it answers."""
+
+from dataclasses import dataclass
+
+from termweave.decoding import Floats, Source, Tokens
+from termweave.search.allocators import Allocator
+from termweave.search.constraints import Constraint
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    source: Source
+    end: int
+    max_length: int  # free tokens before the end mark; those of the constraints come on top
+    banned: Tokens = ()
+    constraints: tuple[Constraint, ...] = ()
+    forbidden: tuple[Tokens, ...] = ()
+    allocator: Allocator = Allocator.PLAIN
+    n_best: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """What all jobs of a batch share."""
+
+    beam: int = 4
+    margin: float | None = 1.5  # drop hypotheses this far below their bank's best; None keeps the full beam
+    length_exponent: float = 1.0
+    inference_mask: bool = False  # let the plug-in distribution raise only the tokens that a hypothesis expects
+    attention_layer: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    tokens: Tokens  # without the start and end marks
+    score: float  # the log-probability, with the end mark's, divided by length ** length_exponent
+    attention: Floats  # [tokens, source tokens]
