@@ -1,0 +1,83 @@
+"""Translation memories in TMX 1.1 to 1.4, read a unit at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lxml import etree
+
+from termweave.corpora.streams import open_text
+from termweave.corpora.variants import closest
+from termweave.documents.encoding import XML_DECLARATION
+from termweave.errors import InputError
+from termweave.files import StrPath
+from termweave.text.markup import Code, Marked, Role
+
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_CHUNK = 1 << 16
+_ROLES = {"bpt": Role.OPEN, "ept": Role.CLOSE, "it": Role.ANCHOR, "ph": Role.WORD, "ut": Role.WORD}
+
+
+@dataclass(frozen=True, slots=True)
+class Inline(Code):
+    """An inline code: `raw` is the markup that it stood for, and `label` names it on both sides of a unit."""
+
+    label: str = ""
+
+
+def read_tmx(path: StrPath, source: str, target: str) -> Iterator[tuple[Marked, Marked]]:
+    """The units that hold both languages. TMX lets paired codes overlap, so these may be ill nested."""
+    seen: set[str] = set()
+    found = False
+    for unit in _units(path):
+        variants = [variant for variant in unit.iterfind("{*}tuv") if variant.find("{*}seg") is not None]
+        tags = [variant.get(_XML_LANG) or variant.get("lang") or "" for variant in variants]
+        seen.update(tag.lower() for tag in tags if tag)
+        first, second = closest(tags, source, target), closest(tags, target, source)
+        if first is not None and second is not None and first != second:
+            found = True
+            yield _marked(variants[first]), _marked(variants[second])
+    if seen and not found:
+        raise InputError(f"has no unit in both {source} and {target}; it holds {', '.join(sorted(seen))}", path)
+
+
+def _units(path: StrPath) -> Iterator[etree._Element]:
+    parser = etree.XMLPullParser(tag="{*}tu", resolve_entities="internal", load_dtd=False, no_network=True)
+    try:
+        with open_text(path, XML_DECLARATION) as file:
+            chunk = file.read(_CHUNK).lstrip()
+            while chunk:
+                parser.feed(chunk)
+                for _, unit in parser.read_events():
+                    yield unit
+                    while unit.getprevious() is not None:
+                        del unit.getparent()[0]
+                chunk = file.read(_CHUNK)
+        root = etree.QName(parser.close()).localname
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"is not well-formed XML: {error.msg.rsplit(', line ', 1)[0]}", path, error.lineno) from error
+    if root != "tmx":
+        raise InputError(f"is not a TMX file: its root element is <{root}>", path)
+
+
+def _marked(variant: etree._Element) -> Marked:
+    parts: list[str | Code] = []
+    opened: dict[str | None, str] = {}
+
+    def walk(parent: etree._Element) -> None:
+        parts.append(parent.text or "")
+        for child in parent:
+            name = etree.QName(child).localname if isinstance(child.tag, str) else None
+            if name in _ROLES:
+                label = child.get("x") or child.get("i") or ""
+                if name == "bpt":
+                    opened[child.get("i")] = label
+                elif name == "ept":
+                    label = opened.get(child.get("i"), label)
+                parts.append(Inline("".join(map(str, child.itertext())), _ROLES[name], len(parts), label))
+            elif name:
+                walk(child)
+            parts.append(child.tail or "")
+
+    for segment in variant.iterfind("{*}seg"):
+        walk(segment)
+    return tuple(filter(None, parts))
