@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+from termweave.errors import LimitError
+from termweave.files import StrPath
+
+MAX_TERM_LENGTH = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -26,3 +31,10 @@ class Match:
     end: int
     inflected: bool = False  # the text has another form than the entry, not counting case
     doubtful: bool = False  # the word may be another part of speech than the entry's
+
+
+def check_length(entry: Entry, path: StrPath | None = None) -> Entry:
+    for term in (entry.source, *entry.targets, *entry.forbidden):
+        if len(term) > MAX_TERM_LENGTH:
+            raise LimitError(f"the term {term[:40]!r}... is past the limit of {MAX_TERM_LENGTH:,} characters", path)
+    return entry

@@ -5,16 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from termweave.errors import InputError, LimitError
+from termweave.errors import InputError
 from termweave.files import StrPath
-from termweave.glossary.entries import Entry, Match
+from termweave.glossary.entries import Entry, Match, check_length
 from termweave.glossary.grammar import Use, use_of
 from termweave.glossary.tokens import Token, takes_any_case, tokenise, words
 from termweave.languages import base
 from termweave.text.forms_table import listed_lemma
 from termweave.text.forms_words import lemmas, relatives, word_forms
-
-MAX_TERM_LENGTH = 1000
 
 Targets = str | Sequence[str]
 _USES = {"noun": Use.NOUN, "verb": Use.VERB}
@@ -214,9 +212,7 @@ def _as_entry(item: Entry | Sequence[Targets]) -> Entry:
             entry = Entry(source.strip(), tuple(target.strip() for target in targets))
         case _:
             raise InputError(f"a glossary entry must be a source term and its target, not {item!r:.80}")
-    if max(map(len, (entry.source, *entry.targets, *entry.forbidden))) > MAX_TERM_LENGTH:
-        raise LimitError(f"the entry {entry.source[:40]!r} has a term of more than {MAX_TERM_LENGTH} characters")
-    return entry
+    return check_length(entry)
 
 
 def _is_term(value: object) -> bool:

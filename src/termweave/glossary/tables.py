@@ -1,0 +1,136 @@
+"""Entries from the rows of a table, whatever file the table came from."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from termweave.errors import InputError
+from termweave.files import StrPath
+from termweave.glossary.columns import Layout, Row, guess_layout, read_header
+from termweave.glossary.entries import Entry
+from termweave.glossary.labels import forbids, part_of_speech
+from termweave.languages import base, recognise
+
+FORMULA_STARTS = tuple("=+-@")
+_HEADER_REACH = 20  # rows, so that titles may stand above the header
+_YES = frozenset({"true", "yes", "y", "x", "1", "wahr", "ja", "j", "vrai", "oui", "sí", "si", "✓", "✔"})
+_NO = frozenset({"", "false", "no", "n", "0", "-", "falsch", "nein", "faux", "non"})
+
+
+class Table:
+    def __init__(self, rows: Iterable[Row], source: str, target: str, path: StrPath) -> None:
+        self._path = path
+        rows = (row for row in rows if any(row[1]) and not _is_comment(row[1]))
+        head = list(islice(rows, _HEADER_REACH))
+        if _names_pair_in_each_row(head):
+            self._layout = Layout([[0]], [[1]], {})
+            self._rows: Iterable[Row] = (row for row in chain(head, rows) if _is_for(row[1], source, target))
+            return
+        first = next((index for index, (_, cells) in enumerate(head) if sum(map(bool, cells)) > 1), 0)
+        for index, (_, cells) in enumerate(head[first:], first):
+            # Below the first row, two codes may as well be an entry ("it", "es"); three or more can't.
+            strict = index == first or sum(map(bool, cells)) > max(2, len(head[first][1]))
+            if layout := read_header(cells, source, target, path, strict):
+                self._layout, self._rows = layout, (row for row in chain(head[index + 1 :], rows) if row[1] != cells)
+                return
+        self._layout, self._rows = guess_layout(head), chain(head, rows)
+
+    @property
+    def has_header(self) -> bool:
+        return self._layout.width is not None
+
+    def entries(self) -> Iterator[Entry]:
+        layout = self._layout
+        columns = list(chain(*layout.sources, *layout.targets, *layout.details.values()))
+        padding = [""] * (max(columns) + 1)
+        notes = layout.details.get("note", [])
+        only_notes = layout.details.keys() <= {"note"}
+        for line, cells in self._rows:
+            self._check_width(cells, line)
+            cells = cells + padding
+            sources = _first_group(cells, layout.sources)
+            targets = _alternatives(_first_group(cells, layout.targets), sources)
+            note = " ".join(filter(None, [cells[at] for at in notes]))
+            if not only_notes:
+                yield from self._detailed(sources, targets, note, cells, line)
+            elif targets:
+                for source in sources:
+                    yield Entry(source, targets, note=note)
+
+    def _check_width(self, cells: list[str], line: int) -> None:
+        width = self._layout.width
+        if width and any(cells[width:]) and width - 1 not in self._layout.details.get("note", ()):
+            cause = f"has {len(cells)} cells, but the header has {width}; put quotes around a term with a separator"
+            raise InputError(cause, self._path, line)
+        if len(cells) == 1 and re.fullmatch(r"[^\t;,]+(\t|[;,](?![\s\d]))[^\t;,]+", cells[0]):
+            raise InputError("has another separator than the other lines", self._path, line)
+
+    def _detailed(
+        self, sources: list[str], targets: tuple[str, ...], note: str, cells: list[str], line: int
+    ) -> Iterator[Entry]:
+        details = {
+            role: next(filter(None, (cells[at] for at in ats)), "") for role, ats in self._layout.details.items()
+        }
+        keep = self._flag(details, "keep", line) or (
+            bool(details.get("translatable")) and not self._flag(details, "translatable", line)
+        )
+        exact, listed = self._flag(details, "exact", line), details.get("forbidden", "")
+        # The column either marks the row's own target as forbidden, or lists other terms that are.
+        if listed.lower() in _YES or forbids(details.get("status", "")):
+            targets, forbidden = (), targets
+        else:
+            forbidden = () if listed.lower() in _NO else _alternatives([_term(listed)], sources)
+        kind = part_of_speech(details.get("part_of_speech", ""))
+        for source in sources or [""]:
+            accepted = ((source,) if keep else targets) if source else ()
+            if accepted or forbidden:
+                yield Entry(source, accepted, forbidden, exact, kind, note)
+
+    def _flag(self, details: dict[str, str], role: str, line: int) -> bool:
+        value = details.get(role, "").lower()
+        if value in _YES or value in (role, "dnt"):
+            return True
+        if value not in _NO:
+            raise InputError(f"has {details[role]!r} where yes or no is expected", self._path, line)
+        return False
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """OmegaT's comments start with "#". An entry may too ("#hashtag"), and so may a header ("#", "en", "de")."""
+    return cells[0].startswith(("# ", "##")) or (cells[0].startswith("#") and not any(cells[1:]))
+
+
+def _names_pair_in_each_row(rows: Sequence[Row]) -> bool:
+    """DeepL's layout, which has no header: source, target, source language, target language."""
+    return (
+        bool(rows)
+        and all(
+            len(cells) == 4 and all(len(base(cell)) == 2 and recognise(cell) for cell in cells[2:])
+            for _, cells in rows[:2]
+        )
+        and (len(rows) > 1 or not all(map(recognise, rows[0][1])))
+    )
+
+
+def _is_for(cells: list[str], source: str, target: str) -> bool:
+    return [base(cell) for cell in cells[2:]] == [base(source), base(target)]
+
+
+def _first_group(cells: list[str], groups: Sequence[Sequence[int]]) -> list[str]:
+    for group in groups:
+        if terms := [_term(cells[at]) for at in group if cells[at]]:
+            return terms
+    return []
+
+
+def _term(cell: str) -> str:
+    """Without line breaks, and without the apostrophe that keeps a spreadsheet from reading a formula."""
+    return " ".join((cell[1:] if cell[0] == "'" and cell[1:2] in FORMULA_STARTS else cell).split())
+
+
+def _alternatives(terms: list[str], sources: list[str]) -> tuple[str, ...]:
+    """A cell may list several terms with "|" or ";", unless the source has that character too."""
+    for mark in "|;":
+        if mark in "".join(terms) and mark not in "".join(sources):
+            terms = [part.strip() for term in terms for part in term.split(mark) if part.strip()]
+    return tuple(terms)
