@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from termweave.checkpoints.description import TransformerDescription
+from termweave.checkpoints.lexicon import Lexicon
 from termweave.decoding import Floats, Tokens
 from termweave.text.subwords import Vocabulary
 
@@ -26,6 +27,18 @@ class RecurrentDescription:
     settings: Mapping[str, Any]  # as stored; the model's own module gives them meaning
 
 
+TermMethod = Literal["switch", "append", "termmind", "vectors"]
+
+
+@dataclass(frozen=True, slots=True)
+class LearnedTerms:
+    """How a model was trained to be given terms."""
+
+    method: TermMethod
+    inference_mask: bool = False  # vectors: the plug-in distribution raises only the tokens that may come next
+    marks: Tokens = ()  # termmind: the source tokens around a term
+
+
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
     name: str
@@ -36,3 +49,5 @@ class Checkpoint:
     pairs: tuple[tuple[str, str], ...]  # the (source, target) languages that it covers
     frame: Callable[[str, str], Frame]  # raises ModelError for a pair that it doesn't cover
     weights: Callable[[], Mapping[str, Floats]]  # read on demand: a prepared engine doesn't need them
+    lexicon: Lexicon | None = None
+    terms: LearnedTerms | None = None

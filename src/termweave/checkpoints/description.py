@@ -9,6 +9,8 @@ Weights are float32 arrays under the names of the PyTorch reference; matrices ar
     {encoder,decoder}.layers.N.{self_attention,cross_attention,feed_forward}_norm.{weight,bias}
     {encoder,decoder}.norm.{weight,bias}              only with pre_norm
     {encoder,decoder}.relative_bias.weight            [buckets, heads], only with relative positions
+    factor_embedding.weight                           only with factors
+    terms.*                                           only with term_vectors: see `weight_shapes`
 
 A bias that a model lacks is absent. Tied matrices stand under each of their names, as the same array.
 """
@@ -21,6 +23,7 @@ import numpy as np
 from termweave.decoding import Floats, Ints
 
 Activation = Literal["relu", "gelu", "gelu_tanh", "swish"]
+FACTORS = 3  # see `Source.factors`
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,8 @@ class TransformerDescription:
     embedding_scale: float = 1.0
     attention_scale: float = 1.0  # multiplies query . key
     output_scale: float = 1.0  # multiplies the decoder's output before the output layer
+    factors: bool = False  # whether it reads `Source.factors`
+    term_vectors: bool = False  # whether it reads `Source.terms`
 
 
 def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, ...]]:
@@ -84,6 +89,18 @@ def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, .
             add_norm(f"{stack}.norm")
         if description.positions == "relative":
             add(f"{stack}.relative_bias", description.relative_buckets, description.heads, bias=False)
+        if description.term_vectors:
+            add(f"terms.{stack}.inner", width, width, bias=True)
+            add(f"terms.{stack}.outer", width, width, bias=True)
+            shapes[f"terms.{stack}.scale"] = (width,)
+            shapes[f"terms.{stack}.attention_bias"] = (layers, description.heads)
+    if description.term_vectors:
+        add_attention("terms.attention")
+        add("terms.plug_in.word", width, width, bias=False)
+        add("terms.plug_in.state", width, width, bias=False)
+        add("terms.plug_in.gate", 1, 2 * width, bias=True)
+    if description.factors:
+        add("factor_embedding", FACTORS, width, bias=False)
     return shapes
 
 

@@ -7,6 +7,7 @@ from types import ModuleType
 
 from termweave.checkpoints import hub, m2m100, marian, t5
 from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.checkpoints.folder import MANIFEST, read_folder
 from termweave.checkpoints.pretrained import Pretrained, read_json, weight_files
 from termweave.checkpoints.tensors import reading
 from termweave.errors import ModelError
@@ -25,6 +26,8 @@ def load_checkpoint(name_or_folder: StrPath) -> Checkpoint:
         if os.path.exists(folder) or not isinstance(name_or_folder, str) or not hub.is_name(name):  # noqa: PTH110
             raise ModelError(f"the model {name!r} is neither a folder nor a Hugging Face name")
         folder = _hub_folder(name)
+    if (folder / MANIFEST).is_file():
+        return read_folder(name, folder)
     if not (folder / "config.json").is_file():
         raise ModelError(f"{name}: holds no model: it has neither model.json nor config.json")
     if missing := _missing_file(name, folder):

@@ -22,6 +22,7 @@ WEIGHT_FILES = (
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
 )
+_FIELD_1 = 0x0A  # in protocol buffers
 _ACTIVATIONS: dict[str, Activation] = {
     "relu": "relu",
     "gelu": "gelu",
@@ -60,6 +61,14 @@ def fill_pieces(ids: Mapping[str, int], size: int) -> list[str]:
     return [by_id.get(token) or f"<unused_{token}>" for token in range(size)]
 
 
+def _varint(data: bytes, at: int) -> tuple[int, int]:
+    """A number of seven bits a byte, and where it ends."""
+    if data[at] < 0x80:
+        return data[at], at + 1
+    higher, end = _varint(data, at + 1)
+    return data[at] - 0x80 + (higher << 7), end
+
+
 class Pretrained:
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self.folder = name, folder
@@ -74,11 +83,15 @@ class Pretrained:
         return _ACTIVATIONS[name]
 
     def segmenter_pieces(self, file: str) -> list[str]:
-        from sentencepiece import SentencePieceProcessor
-
+        """A SentencePiece model's pieces, read from its file: loading it to ask would take four times as long."""
         with reading(self.folder / file):
-            processor = SentencePieceProcessor(model_proto=(self.folder / file).read_bytes())
-            pieces: list[str] = processor.id_to_piece(list(range(len(processor))))
+            proto, pieces, at = (self.folder / file).read_bytes(), [], 0
+            # They come first, each as a message in field 1, whose own field 1 is the text.
+            while proto[at] == _FIELD_1:
+                size, start = _varint(proto, at + 1)
+                length, text = _varint(proto, start + 1)
+                pieces.append(proto[text : text + length].decode())
+                at = start + size
             return pieces
 
     def vocabulary(self, file: str, pieces: Sequence[str]) -> SubwordVocabulary:

@@ -1,0 +1,122 @@
+"""The blocks of a Transformer. Shapes are [sentences, tokens, width], and [sentences, heads, tokens, head width]."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from termweave.checkpoints.description import TransformerDescription
+from termweave.models.dropout import Dropout
+
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": functional.relu,
+    "gelu": functional.gelu,
+    "gelu_tanh": partial(functional.gelu, approximate="tanh"),
+    "swish": functional.silu,
+}
+
+
+class Pairs(NamedTuple):
+    keys: Tensor
+    values: Tensor
+
+    def then(self, later: "Pairs") -> "Pairs":
+        return Pairs(torch.cat([self.keys, later.keys], -2), torch.cat([self.values, later.values], -2))
+
+    def select(self, rows: Tensor) -> "Pairs":
+        return Pairs(self.keys[rows], self.values[rows])
+
+
+def blocking(hidden: Tensor) -> Tensor:
+    """A bias for attention scores that leaves no weight where `hidden` is true."""
+    return torch.where(hidden, -torch.inf, 0.0)
+
+
+def make_norm(description: TransformerDescription) -> nn.Module:
+    kind = nn.LayerNorm if description.norm == "layer" else nn.RMSNorm
+    return kind(description.width, eps=description.norm_epsilon)
+
+
+class Attention(nn.Module):
+    def __init__(self, description: TransformerDescription, scale: float) -> None:
+        super().__init__()
+        self.heads, self.scale = description.heads, scale
+        width, inner_width = description.width, description.heads * description.head_width
+        self.query, self.key, self.value = (nn.Linear(width, inner_width, description.biases) for _ in range(3))
+        self.output = nn.Linear(inner_width, width, description.biases)
+
+    def project(self, inputs: Pairs) -> Pairs:
+        return Pairs(self._split(self.key(inputs.keys)), self._split(self.value(inputs.values)))
+
+    def forward(self, x: Tensor, pairs: Pairs, bias: Tensor, watch: bool = False) -> tuple[Tensor, Tensor | None]:
+        """The output and, if watched, the weights [sentences, queries, keys] with heads averaged."""
+        queries, mean_weights = self._split(self.query(x)), None
+        if watch:
+            weights = ((queries * self.scale) @ pairs.keys.mT + bias).softmax(-1)
+            context, mean_weights = weights.to(queries.dtype) @ pairs.values, weights.mean(1)
+        else:
+            context = functional.scaled_dot_product_attention(queries, *pairs, bias.to(queries.dtype), scale=self.scale)
+        return self.output(context.transpose(1, 2).flatten(2)), mean_weights
+
+    def _split(self, x: Tensor) -> Tensor:
+        return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2)
+
+
+class FeedForward(nn.Module):
+    def __init__(self, description: TransformerDescription) -> None:
+        super().__init__()
+        width, inner_width, biases = description.width, description.inner_width, description.biases
+        self.activation = _ACTIVATIONS[description.activation]
+        self.inner = nn.Linear(width, inner_width, biases)
+        self.gate = nn.Linear(width, inner_width, biases) if description.gated else None
+        self.outer = nn.Linear(inner_width, width, biases)
+
+    def forward(self, x: Tensor) -> Tensor:
+        hidden = self.activation(self.inner(x))
+        output: Tensor = self.outer(hidden if self.gate is None else hidden * self.gate(x))
+        return output
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, description: TransformerDescription, dropout: float) -> None:
+        super().__init__()
+        self.pre_norm = description.pre_norm
+        self.self_attention = Attention(description, description.attention_scale)
+        self.feed_forward = FeedForward(description)
+        self.self_attention_norm, self.feed_forward_norm = make_norm(description), make_norm(description)
+        self.dropout = Dropout(dropout)
+
+    def before(self, x: Tensor, norm: nn.Module) -> Tensor:
+        """A block's input."""
+        result: Tensor = norm(x) if self.pre_norm else x
+        return result
+
+    def after(self, x: Tensor, branch: Tensor, norm: nn.Module) -> Tensor:
+        """The residual stream with a block's output added."""
+        x = x + self.dropout(branch)
+        result: Tensor = x if self.pre_norm else norm(x)
+        return result
+
+    def attend_to_self(self, x: Tensor, bias: Tensor, earlier: Pairs | None) -> tuple[Tensor, Pairs]:
+        """`earlier` keys and values go before the tokens' own: a decoder's past, or an encoder's terms."""
+        inputs = self.before(x, self.self_attention_norm)
+        pairs = self.self_attention.project(Pairs(inputs, inputs))
+        pairs = earlier.then(pairs) if earlier else pairs
+        return self.after(x, self.self_attention(inputs, pairs, bias)[0], self.self_attention_norm), pairs
+
+    def transform(self, x: Tensor) -> Tensor:
+        return self.after(x, self.feed_forward(self.before(x, self.feed_forward_norm)), self.feed_forward_norm)
+
+
+class DecoderLayer(EncoderLayer):
+    def __init__(self, description: TransformerDescription, dropout: float) -> None:
+        super().__init__(description, dropout)
+        self.cross_attention = Attention(description, description.attention_scale)
+        self.cross_attention_norm = make_norm(description)
+
+    def attend_to_source(self, x: Tensor, pairs: Pairs, bias: Tensor, watch: bool) -> tuple[Tensor, Tensor | None]:
+        branch, weights = self.cross_attention(self.before(x, self.cross_attention_norm), pairs, bias, watch)
+        return self.after(x, branch, self.cross_attention_norm), weights

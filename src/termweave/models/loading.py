@@ -1,0 +1,27 @@
+"""From a checkpoint to a PyTorch model that search can use."""
+
+from termweave.checkpoints.checkpoint import Checkpoint, RecurrentDescription
+from termweave.decoding import Model
+from termweave.errors import InputError, require_torch
+
+
+def load_model(checkpoint: Checkpoint, device: str = "cpu") -> Model:
+    """In float32 on the CPU; a Transformer on a GPU runs in half precision."""
+    description = checkpoint.description
+    require_torch("A recurrent model" if isinstance(description, RecurrentDescription) else f"--device {device}")
+    import torch
+
+    if device != "cpu" and not torch.cuda.is_available():
+        raise InputError("--device cuda needs an NVIDIA GPU and a build of PyTorch for CUDA; use --device cpu")
+    if isinstance(description, RecurrentDescription):
+        from termweave.models.recurrent_loading import load_recurrent
+
+        return load_recurrent(checkpoint, device)
+
+    from termweave.models.transformer import Transformer
+
+    network = Transformer.from_weights(description, checkpoint.weights())
+    if device == "cpu":
+        return network
+    # T5 was trained in bfloat16, and its activations overflow float16.
+    return network.to(device, torch.bfloat16 if description.positions == "relative" else torch.float16)

@@ -1,0 +1,158 @@
+"""Terms as vectors (Wang et al. 2022), with the masks of Zhang & Duan 2023, whose equations the numbers cite."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from termweave.checkpoints.description import TransformerDescription, sinusoids
+from termweave.decoding import NO_TOKEN, Source
+from termweave.models.adapter import pad
+from termweave.models.layers import Attention, Pairs, blocking
+
+# Term keys and the gate start almost shut, so that a pretrained model's output is nearly unchanged.
+_FIRST_ATTENTION_BIAS, _FIRST_GATE_BIAS = -4.0, -5.0
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingMask:
+    """Hides a term's own source tokens from attention, so that the model must read the term's vectors."""
+
+    # "own": from the term's own tokens in the encoder, as in the paper's example. "all": from the whole encoder and
+    # from the decoder.
+    queries: Literal["none", "own", "all"] = "none"
+    probability: float = 1.0  # that a term is hidden
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """The terms of a batch, as one key and one value for each of their source tokens: [sentences, term tokens]."""
+
+    vectors: Pairs
+    places: Tensor  # each one's position in its sentence; -1 at padding
+    owners: Tensor  # the number of its term in the batch; -1 at padding
+    targets: Tensor  # [sentences, any] the tokens of the target terms
+
+    def select(self, rows: Tensor) -> "Terms":
+        return Terms(self.vectors.select(rows), self.places[rows], self.owners[rows], self.targets[rows])
+
+    def spread(self, values: Tensor, length: int) -> Tensor:
+        """From values [sentences, any, term tokens] to [sentences, any, source tokens], with zeros elsewhere."""
+        return values @ (self.places[:, :, None] == torch.arange(length, device=values.device)).to(values.dtype)
+
+
+class Adapter(nn.Module):
+    """Fits term vectors to one stack, all of whose layers share it (4, 7)."""
+
+    def __init__(self, description: TransformerDescription, layers: int) -> None:
+        super().__init__()
+        self.inner, self.outer = (nn.Linear(description.width, description.width) for _ in range(2))
+        self.scale = nn.Parameter(torch.ones(description.width))  # the size of the states that the vectors join
+        self.attention_bias = nn.Parameter(torch.full((layers, description.heads), _FIRST_ATTENTION_BIAS))
+        for parameter in self.outer.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, terms: Terms) -> Pairs:
+        return Pairs(*(self.outer(self.inner(vectors).relu()) * self.scale for vectors in terms.vectors))
+
+    def extend_bias(self, bias: Tensor, terms: Terms, layer: int) -> Tensor:
+        """A layer's attention bias with the term keys' before it. Theirs doesn't depend on any position."""
+        ours = self.attention_bias[layer][:, None, None] + blocking(terms.places < 0)[:, None, None]
+        shape = (*ours.shape[:2], bias.shape[2], -1)
+        return torch.cat([ours.expand(shape), bias.expand(shape)], -1)
+
+
+class PlugIn(nn.Module):
+    """Mixes the model's distribution with one over the target terms' tokens (10 to 12).
+
+    Tokens outside the terms share one gate, in which the word's part is zero. So the mixture and its sum follow from
+    the probabilities of the terms' tokens alone, and an output layer need not compute all the others.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.word, self.state = nn.Linear(width, width, bias=False), nn.Linear(width, width, bias=False)
+        self.gate = nn.Linear(2 * width, 1)
+        nn.init.zeros_(self.gate.weight)
+        nn.init.constant_(self.gate.bias, _FIRST_GATE_BIAS)
+
+    def forward(self, log_probs: Tensor, states: Tensor, output: Tensor, plugged: Tensor) -> Tensor:
+        """Normalised log-probabilities [rows, vocabulary], given the tokens [rows, any] that may be raised."""
+        plugged = plugged.sort(1).values
+        counted = (plugged != NO_TOKEN) & (plugged != functional.pad(plugged, (1, 0), value=NO_TOKEN)[:, :-1])
+        plugged = plugged.clamp(min=0)
+        distinct, index = plugged.unique(return_inverse=True)
+        words, states = _unit_scale(output[distinct]), _unit_scale(states)
+        word_weights, state_weights = self.gate.weight[0].chunk(2)
+        word_part = (self.word(words).tanh() @ word_weights).float()[index]
+        state_part = (self.state(states).tanh() @ state_weights + self.gate.bias).float()[:, None]
+        cosines = (states @ words.T).float().gather(1, index) / states.shape[1]
+
+        # Everything is divided by the other tokens' 1 - g, which leaves their probabilities as they are.
+        gate, others = word_part + state_part, functional.logsigmoid(-state_part)
+        before = log_probs.gather(1, plugged)
+        kept = functional.logsigmoid(-gate) + before
+        raised = functional.logsigmoid(gate) + cosines.clamp(min=1e-30).log()
+        change = torch.where(counted, torch.logaddexp(kept, raised) - others - before, 0.0)
+        return log_probs.scatter_add(1, plugged, change).log_softmax(1)
+
+
+class TermMemory(nn.Module):
+    def __init__(self, description: TransformerDescription) -> None:
+        super().__init__()
+        self.attention = Attention(description, description.head_width**-0.5)
+        self.encoder = Adapter(description, description.encoder_layers)
+        self.decoder = Adapter(description, description.decoder_layers)
+        self.plug_in = PlugIn(description.width)
+        self.mask = TrainingMask()
+
+    def forward(self, sources: Sequence[Source], source_embedding: nn.Module, target_embedding: nn.Module) -> Terms:
+        """K = S and V = attention(S, T, T) for each term (1), concatenated for each sentence (2)."""
+        device = self.plug_in.gate.weight.device
+        terms = [(source, term) for source in sources for term in source.terms]
+        source_tokens = pad([source.tokens[term.start : term.end] for source, term in terms], device)
+        target_tokens = pad([term.target for _, term in terms], device, NO_TOKEN)
+        keys = _with_positions(source_embedding(source_tokens))
+        targets = _with_positions(target_embedding(target_tokens.clamp(min=0)))
+        pairs = self.attention.project(Pairs(targets, targets))
+        values, _ = self.attention(keys, pairs, blocking(target_tokens == NO_TOKEN)[:, None, None])
+
+        numbers = iter(range(len(terms)))
+        cells = [
+            [
+                (number, place - term.start, place)
+                for term, number in zip(source.terms, numbers, strict=False)
+                for place in range(term.start, term.end)
+            ]
+            for source in sources
+        ]
+        owners, offsets, places = (pad([[cell[i] for cell in row] for row in cells], device, -1) for i in range(3))
+        wanted = [[token for term in source.terms for token in term.target] for source in sources]
+        vectors = Pairs(keys[owners, offsets], values[owners, offsets].to(keys.dtype))
+        return Terms(vectors, places, owners, pad(wanted, device, NO_TOKEN))
+
+    def training_biases(self, terms: Terms, length: int) -> tuple[Tensor, Tensor]:
+        """What the training mask adds to the scores of source keys, in the encoder and in the decoder."""
+        nothing = terms.places.new_zeros((), dtype=torch.float32)
+        if not self.training or self.mask.queries == "none":
+            return nothing, nothing
+        drawn = torch.rand(int(terms.owners.max()) + 1, device=nothing.device) < self.mask.probability
+        numbers = torch.where(drawn[terms.owners], terms.owners + 1, 0)
+        # Of each source token, its hidden term's number from 1. Doubles, which mixed precision leaves exact.
+        owner = terms.spread(numbers[:, None].double(), length)[:, None]
+        if self.mask.queries == "own":
+            return blocking((owner > 0) & (owner == owner.mT)), nothing
+        return blocking(owner > 0), blocking(owner > 0)
+
+
+def _unit_scale(vectors: Tensor) -> Tensor:
+    """With a root mean square of 1: the families' embeddings differ in size a thousandfold."""
+    return functional.rms_norm(vectors, vectors.shape[-1:], eps=1e-12)
+
+
+def _with_positions(embedded: Tensor) -> Tensor:
+    """Positions count from each term's start, and are sinusoids even where the model has none."""
+    return _unit_scale(embedded) + torch.from_numpy(sinusoids("marian", *embedded.shape[1:])).to(embedded)
