@@ -159,5 +159,8 @@ def _m2m100(kind, folder):
     if kind == "m2m100":
         _write_json(folder / "vocab.json", {piece: token for token, piece in enumerate(pieces)})
         marks = [f"__{code}__" for code in M2M100_CODES["m2m100"]]
+    else:
+        added = {token: {"content": mark, "special": True} for token, mark in enumerate(marks, len(pieces))}
+        _write_json(folder / "tokenizer_config.json", {"added_tokens_decoder": added})
     _write_json(folder / "special_tokens_map.json", {"additional_special_tokens": marks})
     return M2M100ForConditionalGeneration(M2M100Config(vocab_size=len(pieces) + len(marks) + 8, **_BART_SIZES))

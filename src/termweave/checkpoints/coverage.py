@@ -6,13 +6,14 @@ from termweave.errors import ModelError
 from termweave.languages import base
 
 ANY_LANGUAGE = "mul"  # stands for the sources of a multilingual model that doesn't list them
+_SYNONYMS = {"no": "nb", "tl": "fil"}  # both codes of each are in use for one written language
 _LISTED = 12
 
 
 def closest(wanted: str, offered: Iterable[str]) -> str | None:
     """The offered tag of the same language that agrees best in script and region: "zh-Hant" for "zh-TW"."""
     tags = list(dict.fromkeys(offered))
-    same = [tag for tag in tags if base(tag) == base(wanted)]
+    same = [tag for tag in tags if _language(tag) == _language(wanted)]
     if wanted in same:
         return wanted
     if len(same) > 1:
@@ -35,8 +36,12 @@ def covering_pair(model: str, pairs: Sequence[tuple[str, str]], source: str, tar
     if len(pairs) <= _LISTED:
         covered = ", ".join("-".join(pair) for pair in pairs)
     else:
-        covered = f"{_some({pair[0] for pair in pairs})} to {_some({pair[1] for pair in pairs})}"
+        covered = " to ".join(_some({pair[side] for pair in pairs}) for side in range(2))
     raise ModelError(f"{model} doesn't translate {source} to {target}; it covers {covered}")
+
+
+def _language(tag: str) -> str:
+    return _SYNONYMS.get(base(tag), base(tag))
 
 
 def _some(tags: Collection[str]) -> str:

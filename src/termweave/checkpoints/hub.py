@@ -31,8 +31,8 @@ def cached_folder(name: str) -> Path | None:
         return None
 
 
-def download(name: str, needed_files: Callable[[Path], Iterable[str]]) -> Path:
-    """Fetch the configuration, the files that `needed_files` names on seeing it, and one copy of the weights."""
+def download(name: str, needed_files: Callable[[Path], Iterable[Iterable[str]]]) -> Path:
+    """Fetch the configuration, one file of each group that `needed_files` names on seeing it, and the weights."""
     from huggingface_hub import hf_hub_download, list_repo_files
 
     def fetch(file: str) -> Path:
@@ -43,13 +43,12 @@ def download(name: str, needed_files: Callable[[Path], Iterable[str]]) -> Path:
         if "config.json" not in offered:
             raise ModelError(f"{name}: has no config.json, so it is not a model in the format of transformers")
         folder = fetch("config.json").parent
-        for file in sorted(offered & {*needed_files(folder), *_OPTIONAL_FILES}):
-            fetch(file)
         # The weights come last, so a cache that has them has the rest.
-        if weights := next((file for file in WEIGHT_FILES if file in offered), None):
-            path = fetch(weights)
-            for shard in shard_names(path) if path.suffix == ".json" else ():
-                fetch(shard)
+        for choices in [*needed_files(folder), *([file] for file in _OPTIONAL_FILES), WEIGHT_FILES]:
+            if file := next((file for file in choices if file in offered), None):
+                path = fetch(file)
+                for shard in shard_names(path) if file.endswith(".index.json") else ():
+                    fetch(shard)
     except ModelError:
         raise
     except Exception as error:  # the client lets the errors of its HTTP library through

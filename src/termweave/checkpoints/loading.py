@@ -1,7 +1,6 @@
 """From a folder or a Hugging Face name to a `Checkpoint`."""
 
 import os
-from itertools import chain
 from pathlib import Path
 from types import ModuleType
 
@@ -38,7 +37,7 @@ def load_checkpoint(name_or_folder: StrPath) -> Checkpoint:
 
 
 def default_model(source: str, target: str) -> str:
-    opus_codes = {"nb": "no"}
+    opus_codes = {"nb": "no", "fil": "tl"}
     return "Helsinki-NLP/opus-mt-" + "-".join(opus_codes.get(base(tag), base(tag)) for tag in (source, target))
 
 
@@ -62,7 +61,7 @@ def _hub_folder(name: str) -> Path:
     cached = hub.cached_folder(name)
     if cached and (cached / "config.json").is_file() and weight_files(cached) and not _missing_file(name, cached):
         return cached
-    return hub.download(name, lambda folder: chain.from_iterable(_family(name, folder).NEEDED_FILES))
+    return hub.download(name, lambda folder: _family(name, folder).NEEDED_FILES)
 
 
 def _family(name: str, folder: Path) -> ModuleType:

@@ -2,21 +2,22 @@
 
 import re
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, takewhile
 
 from termweave.checkpoints import bart_layout
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.coverage import covering_pair
-from termweave.checkpoints.pretrained import Pretrained, fill_pieces, read_json
+from termweave.checkpoints.pretrained import TOKENIZER, Pretrained, fill_pieces, read_json
 from termweave.errors import ModelError
 from termweave.languages import recognise
 
 _SEGMENTER = "sentencepiece.bpe.model"
-NEEDED_FILES = ((_SEGMENTER,), ("special_tokens_map.json", "tokenizer_config.json"))
+NEEDED_FILES = ((_SEGMENTER, TOKENIZER), ("special_tokens_map.json", "tokenizer_config.json"))
 
 _SPECIAL_PIECES = ("<s>", "<pad>", "</s>", "<unk>")
-_LANGUAGE_MARK = re.compile(r"__([a-z]{2,3})__|([a-z]{3}_[A-Z][a-z]{3})")
-_OWN_CODES = {"ns": "nso"}  # M2M100's code for Northern Sotho is not a standard one
+_is_mark = re.compile(r"__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}").fullmatch
+# Codes that are not standard, or that name one variety of a language which users ask for as a whole.
+_OWN_CODES = {"ns": "nso", "pbt_Arab": "ps", "quy_Latn": "qu", "fuv_Latn": "ff", "azb_Arab": "az-Arab"}
 
 
 def load(model: Pretrained) -> Checkpoint:
@@ -28,16 +29,17 @@ def load(model: Pretrained) -> Checkpoint:
     elif "m2m100" in tokenizer.get("tokenizer_class", "").lower():
         raise ModelError(f"{model.name}: has no vocab.json")
     else:  # NLLB: SentencePiece's own order, with four special pieces in place of its three
-        ids = {piece: token for token, piece in enumerate([*_SPECIAL_PIECES, *model.segmenter_pieces(_SEGMENTER)[3:]])}
+        pieces = dict.fromkeys([*_SPECIAL_PIECES, *model.segmenter_pieces(_SEGMENTER)])
+        # A tokenizer.json has the marks among its pieces.
+        ids = {piece: token for token, piece in enumerate(takewhile(lambda piece: not _is_mark(piece), pieces))}
     ordinary = len(ids)
     marks = _language_marks(model, ordinary)
     vocabulary = model.vocabulary(_SEGMENTER, fill_pieces(ids | marks, description.target_vocabulary))
 
-    languages = {}
+    languages: dict[str, int] = {}
     for mark, token in marks.items():
         code = _OWN_CODES.get(mark.strip("_"), mark.strip("_"))
         if tag := recognise(code):
-            # Some varieties have no tag of their own; they must not take the place of the standard language.
             languages.setdefault(tag, token)
     pairs = tuple(permutations(languages, 2))
     start, end = config["decoder_start_token_id"], config["eos_token_id"]
@@ -59,11 +61,13 @@ def _language_marks(model: Pretrained, first: int) -> dict[str, int]:
         key: value for key, value in model.optional_json("tokenizer_config.json").items() if value
     }
     marks = {added["content"]: int(token) for token, added in settings.get("added_tokens_decoder", {}).items()}
-    if not any(map(_LANGUAGE_MARK.fullmatch, marks)):
+    if not any(map(_is_mark, marks)) and not (model.folder / _SEGMENTER).is_file():
+        marks = {added["content"]: added["id"] for added in model.optional_json(TOKENIZER)["added_tokens"]}
+    if not any(map(_is_mark, marks)):
         listed = settings.get("additional_special_tokens") or settings.get("extra_special_tokens") or ()
         names = (mark if isinstance(mark, str) else mark["content"] for mark in listed)
-        marks = {mark: token for token, mark in enumerate(names, first)}
-    marks = {mark: token for mark, token in marks.items() if _LANGUAGE_MARK.fullmatch(mark)}
+        marks = {mark: token for token, mark in enumerate(filter(_is_mark, names), first)}
+    marks = {mark: token for mark, token in marks.items() if _is_mark(mark)}
     if not marks:
         raise ModelError(f"{model.name}: its tokenizer's files list no language tokens")
     return marks

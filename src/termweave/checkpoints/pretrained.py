@@ -11,6 +11,7 @@ from typing import Any
 
 from termweave.checkpoints.description import Activation, TransformerDescription, weight_shapes
 from termweave.checkpoints.pickled import index_pickled
+from termweave.checkpoints.segmenters import list_pieces, rebuild_segmenter
 from termweave.checkpoints.tensors import LazyTensors, StoredTensor, index_safetensors, reading
 from termweave.errors import ModelError
 from termweave.text.subwords import SubwordVocabulary
@@ -22,7 +23,7 @@ WEIGHT_FILES = (
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
 )
-_FIELD_1 = 0x0A  # in protocol buffers
+TOKENIZER = "tokenizer.json"
 _ACTIVATIONS: dict[str, Activation] = {
     "relu": "relu",
     "gelu": "gelu",
@@ -61,14 +62,6 @@ def fill_pieces(ids: Mapping[str, int], size: int) -> list[str]:
     return [by_id.get(token) or f"<unused_{token}>" for token in range(size)]
 
 
-def _varint(data: bytes, at: int) -> tuple[int, int]:
-    """A number of seven bits a byte, and where it ends."""
-    if data[at] < 0x80:
-        return data[at], at + 1
-    higher, end = _varint(data, at + 1)
-    return data[at] - 0x80 + (higher << 7), end
-
-
 class Pretrained:
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self.folder = name, folder
@@ -82,21 +75,23 @@ class Pretrained:
             raise ModelError(f"{self.name}: its activation function {name!r} is not supported")
         return _ACTIVATIONS[name]
 
+    def segmenter(self, file: str) -> bytes:
+        if (self.folder / file).is_file():
+            with reading(self.folder / file):
+                if not (content := (self.folder / file).read_bytes()):
+                    raise ValueError("it is empty")  # which SentencePiece would take for no model at all
+                return content
+        with reading(self.folder / TOKENIZER):
+            return rebuild_segmenter(read_json(self.folder / TOKENIZER))
+
     def segmenter_pieces(self, file: str) -> list[str]:
-        """A SentencePiece model's pieces, read from its file: loading it to ask would take four times as long."""
         with reading(self.folder / file):
-            proto, pieces, at = (self.folder / file).read_bytes(), [], 0
-            # They come first, each as a message in field 1, whose own field 1 is the text.
-            while proto[at] == _FIELD_1:
-                size, start = _varint(proto, at + 1)
-                length, text = _varint(proto, start + 1)
-                pieces.append(proto[text : text + length].decode())
-                at = start + size
-            return pieces
+            return list_pieces(self.segmenter(file))
 
     def vocabulary(self, file: str, pieces: Sequence[str]) -> SubwordVocabulary:
+        unknown = pieces.index("<unk>")
         with reading(self.folder / file):
-            return SubwordVocabulary((self.folder / file).read_bytes(), pieces, pieces.index("<unk>"))
+            return SubwordVocabulary(self.segmenter(file), pieces, unknown)
 
     @cached_property
     def tensors(self) -> dict[str, StoredTensor]:
@@ -151,4 +146,7 @@ def check_weights(
         if stored[name].shape != shape:
             found = list(stored[name].shape)
             raise ModelError(f"{model}: its weights don't fit its configuration: {name} is {found}, not {list(shape)}")
+    # An unused layer means another network, which would load and then translate badly.
+    if spare := [name for name in stored if name.endswith("query.weight") and name not in shapes]:
+        raise ModelError(f"{model}: its weights don't fit its configuration: {spare[0]} is left over")
     return {name: stored[name] for name in shapes}

@@ -5,9 +5,9 @@ import re
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
-from termweave.checkpoints.pretrained import Pretrained
+from termweave.checkpoints.pretrained import TOKENIZER, Pretrained
 
-NEEDED_FILES = (("spiece.model",),)
+NEEDED_FILES = (("spiece.model", TOKENIZER),)
 
 # What every released T5 was taught, for configurations that don't list their tasks.
 USUAL_PREFIXES = {
@@ -39,7 +39,7 @@ _RENAMES = (
 def load(model: Pretrained) -> Checkpoint:
     config = model.config
     description = _describe(model)
-    pieces = model.segmenter_pieces("spiece.model")
+    pieces = [piece for piece in model.segmenter_pieces("spiece.model") if not piece.startswith("<extra_id_")]
     sentinels = range(len(pieces), description.target_vocabulary)  # they marked gaps in pretraining
     vocabulary = model.vocabulary("spiece.model", pieces + [f"<unused_{token}>" for token in sentinels])
     prefixes = {
