@@ -20,6 +20,11 @@ class Frame:
     end: int
     banned: Tokens  # never part of a translation: padding, language tokens and other marks
 
+    @property
+    def key(self) -> str:
+        """Names what is cached for one language pair of a model."""
+        return "-".join(map(str, self.source_prefix + self.source_suffix + self.start))
+
 
 @dataclass(frozen=True, slots=True)
 class RecurrentDescription:

@@ -1,9 +1,10 @@
-"""Prepares a checkpoint for the engine."""
+"""Prepares a checkpoint for the engine, or finds it prepared in the cache."""
 
 from dataclasses import replace
 
-from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.description import TransformerDescription
+from termweave.checkpoints.probes import common_words, probe, zipf_sentences
 from termweave.engine import store
 from termweave.engine.kernels.compiler import load_library
 from termweave.engine.kernels.language import LANES
@@ -11,16 +12,33 @@ from termweave.engine.kernels.target import Processor, Target, this_processor
 from termweave.engine.model import Engine
 from termweave.engine.network import Network
 from termweave.engine.packing import pack, round_up
+from termweave.engine.preview import SMALLEST_VOCABULARY, fit_preview
+
+_PROBES = 320
 
 
-def load_engine(
-    checkpoint: Checkpoint, int8: bool = True, preview: bool = True, processor: Processor | None = None
-) -> Engine:
-    """`processor` names a lesser one than this machine's, to test its kernels."""
+def load_engine(checkpoint: Checkpoint, int8: bool = True, processor: Processor | None = None) -> Engine:
+    """`processor` may name a lesser one than this machine's, to test its kernels."""
     description = checkpoint.description
     assert isinstance(description, TransformerDescription)
     target = Target(processor or this_processor(), round_up(description.head_width, LANES), int8)
-    key = f"{checkpoint.fingerprint}-{'int8' if int8 else 'float32'}{'-halves' * target.halves}"
-    arrays = store.cached(key, lambda: pack(description, checkpoint.weights(), target))
-    network = Network(description, target, load_library(target), arrays)
-    return Engine(network)
+    arrays = store.cached(_key(checkpoint, target), lambda: pack(description, checkpoint.weights(), target))
+    return Engine(Network(description, target, load_library(target), arrays))
+
+
+def with_preview(engine: Engine, checkpoint: Checkpoint, frame: Frame) -> Engine:
+    """The same weights, with a preview of the output layer for one language pair where that pays."""
+    network = engine.network
+    if not network.target.int8 or network.description.target_vocabulary < SMALLEST_VOCABULARY:
+        return engine
+    arrays = store.cached(
+        f"{_key(checkpoint, network.target)}-preview-{frame.key}",
+        lambda: fit_preview(
+            network, [probe(one, frame) for one in zipf_sentences(common_words(checkpoint), _PROBES, 10)]
+        ),
+    )
+    return Engine(replace(network, arrays=network.arrays | arrays))
+
+
+def _key(checkpoint: Checkpoint, target: Target) -> str:
+    return f"{checkpoint.fingerprint}-{'int8' if target.int8 else 'float32'}{'-halves' * target.halves}"

@@ -7,6 +7,7 @@ import numpy as np
 from termweave.decoding import NO_TOKEN, Floats, Ints, Scored, Scores, Source, Step, Tokens, stack_rows, table_of
 from termweave.engine.network import Network
 from termweave.engine.output import OutputLayer
+from termweave.engine.prefixes import PrefixTree
 from termweave.engine.runner import Runner
 
 
@@ -54,6 +55,7 @@ class Engine:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.attention_layers = network.description.decoder_layers
+        self._idle_scorers: list[tuple[Runner, OutputLayer]] = []  # setting one up costs as much as a short sentence
 
     def start(self, sources: Sequence[Source], attention_layer: int) -> EngineDecoding:
         decoding = EngineDecoding(self.network, attention_layer)
@@ -61,38 +63,24 @@ class Engine:
         return decoding
 
     def score(self, sources: Sequence[Source], targets: Sequence[Tokens]) -> list[Scored]:
-        """Equal sources are encoded once, and their targets share the rows of a common prefix."""
         if not sources:
             return []
-        runner = Runner(self.network, tuple(range(self.attention_layers)))
-        distinct = {source: index for index, source in enumerate(dict.fromkeys(sources))}
-        rows: dict[tuple[int, int, int], int] = {}  # (source, the row before, token) -> row
-        paths: list[list[int]] = []
-        histories: list[list[int]] = []
-        followers: list[list[int]] = []
-        for source, target in zip(sources, targets, strict=True):
-            path, sentence = [], distinct[source]
-            for position, token in enumerate(source.start + target):
-                before = path[-1] if path else -1
-                path.append(rows.setdefault((sentence, before, token), len(rows)))
-                if path[-1] == len(histories):
-                    histories.append(path.copy())
-                    followers.append([])
-                    if position:
-                        followers[before].append(token)
-            paths.append(path[len(source.start) - 1 :])
-
-        sentences, _, tokens = np.array(list(rows), np.int32).T
-        source_slots = runner.encode(list(distinct))
-        slots = np.append(runner.allocate(len(rows), [source_slots]), np.int32(0))  # padding indexes this last one
-        hidden, attention = runner.decode(tokens, slots[table_of(histories)], source_slots[sentences])
-        following = table_of(followers)
-        named = np.concatenate([following, table_of([source.candidates for source in distinct])[sentences]], axis=1)
-        _, _, log_probs = OutputLayer(self.network).select(hidden, 0, named, named[:, :0])
+        try:
+            runner, output = self._idle_scorers.pop()
+        except IndexError:
+            runner, output = Runner(self.network, tuple(range(self.attention_layers))), OutputLayer(self.network)
+        tree = PrefixTree(sources, targets)
+        hidden, attention = tree.run(runner)
+        candidates = table_of([source.candidates for source in tree.sources])[tree.sentences]
+        named = np.concatenate([table_of(tree.followers), candidates], axis=1)
+        _, _, log_probs = output.select(hidden, 0, named, named[:, :0])
+        self._idle_scorers.append((runner, output))
         return [
             Scored(
-                log_probs[path[:-1], [followers[row].index(token) for row, token in zip(path, target, strict=False)]],
+                log_probs[
+                    path[:-1], [tree.followers[row].index(token) for row, token in zip(path, target, strict=False)]
+                ],
                 attention[:, path[1:], : len(source.tokens)],
             )
-            for source, target, path in zip(sources, targets, paths, strict=True)
+            for source, target, path in zip(sources, targets, tree.paths, strict=True)
         ]

@@ -7,7 +7,6 @@ from termweave.engine.kernels import output
 from termweave.engine.kernels.compiler import Program
 from termweave.engine.network import Network, Products, aligned
 
-RESCORED = 32  # how many of a preview's best tokens get their exact logit, beyond the k that are asked for
 _LOGITS_AT_ONCE = 3 << 20
 
 
@@ -44,11 +43,10 @@ class OutputLayer:
         """The best `k` tokens of each row, their log-probabilities, and those of the `named` tokens."""
         network, count, banned_from = self._network, len(hidden), named.shape[1]
         named = np.concatenate([named, banned], axis=1, dtype=np.int32)
-        rescored = 0 if self._quickest is self._exact else RESCORED + k
-        short_list = np.empty(rescored + banned_from + 1, np.int32), np.empty(rescored, np.float32)
+        short_list = None if self._quickest is self._exact else np.empty(output.SHORT_LIST + banned_from + 1, np.int32)
         tokens, logits = np.empty((count, k), np.int32), np.empty((count, k), np.float32)
         named_logits, partitions = np.empty(named.shape, np.float32), np.empty((count, 2), np.float32)
-        exact = self._hidden, network.width, self._table, network.arrays["output.columns"], rescored, *short_list
+        exact = self._hidden, network.width, self._table, network.arrays["output.columns"], short_list
         for first in range(0, count, self._row_count):
             rows = slice(first, first + self._row_count)
             row_logits = self._fill_logits(self._quickest, hidden[rows])
