@@ -1,0 +1,81 @@
+"""Vocabularies learned from the training text."""
+
+import io
+import json
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+from termweave.errors import InputError
+from termweave.files import write_atomically
+from termweave.text.subwords import SubwordVocabulary
+from termweave.text.words import split_words
+from termweave.training.workspace import Workspace
+
+MARKS = ("<pad>", "<unk>", "<s>", "</s>")
+PAD, UNKNOWN, START, END = range(len(MARKS))
+SOURCE, TARGET, BOTH = (0,), (1,), (0, 1)  # which sides of the pairs a vocabulary is for
+_MOST_SENTENCES = 1_000_000  # that subwords are learned from
+
+
+def subwords(workspace: Workspace, sides: Sequence[int], size: int) -> SubwordVocabulary:
+    """Byte-pair subwords: at most `size`, and fewer if the text is too small for that many."""
+
+    def learn() -> bytes:
+        share = _MOST_SENTENCES / sum(1 for _ in _texts(workspace, sides))
+        chance = random.Random(0)
+        model = io.BytesIO()
+        try:
+            SentencePieceTrainer.train(
+                sentence_iterator=(text for text in _texts(workspace, sides) if chance.random() < share),
+                model_writer=model,
+                model_type="bpe",
+                vocab_size=size,
+                hard_vocab_limit=False,
+                character_coverage=1.0,
+                max_sentence_length=1 << 16,
+                pad_id=PAD,
+                unk_id=UNKNOWN,
+                bos_id=START,
+                eos_id=END,
+                minloglevel=2,
+            )
+        except RuntimeError as error:
+            if "smaller than required_chars" in str(error):
+                raise InputError(f"vocabulary.size = {size} is too few for the characters of the text") from error
+            raise InputError(f"no subwords can be learned from the text: {error}", workspace.job.train[0]) from error
+        return model.getvalue()
+
+    segmenter = cached(workspace.folder / f"subwords-{_name(sides)}.model", learn)
+    processor = SentencePieceProcessor(model_proto=segmenter)
+    return SubwordVocabulary(segmenter, processor.id_to_piece(list(range(len(processor)))), UNKNOWN)
+
+
+def ranked_words(workspace: Workspace, sides: Sequence[int]) -> list[str]:
+    """The marks, then every word of the text from the commonest down."""
+
+    def count() -> bytes:
+        counts = Counter(word for text in _texts(workspace, sides) for word in split_words(text))
+        return json.dumps([*MARKS, *(word for word, _ in counts.most_common())]).encode()
+
+    words: list[str] = json.loads(cached(workspace.folder / f"words-{_name(sides)}.json", count))
+    return words
+
+
+def cached(path: Path, make: Callable[[], bytes]) -> bytes:
+    if not path.exists():
+        content = make()
+        with write_atomically(path) as file:
+            file.write(content)
+    return path.read_bytes()
+
+
+def _texts(workspace: Workspace, sides: Sequence[int]) -> Iterator[str]:
+    return (pair[side] for pair in workspace.pairs("train") for side in sides)
+
+
+def _name(sides: Sequence[int]) -> str:
+    return "-".join(("source", "target")[side] for side in sides)

@@ -1,0 +1,142 @@
+"""The `training` folder inside a model folder: which run it belongs to, and that run's cleaned text."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+
+from termweave.corpora import Pair, read_pairs
+from termweave.errors import InputError
+from termweave.files import StrPath, write_atomically
+from termweave.training.cleaning import clean, hold_out, unusable
+from termweave.training.recipe import Recipe
+from termweave.training.recipe_files import flatten
+
+FORMAT = 1  # of everything in the folder
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    recipe: Recipe
+    source: str
+    target: str
+    train: Sequence[StrPath]
+    dev: Sequence[StrPath]  # if empty, some training pairs are held out
+    folder: Path
+    device: str = "cpu"
+    identity: Mapping[str, Any] = field(default_factory=dict)  # more that a resumed run must have in common
+
+
+class Workspace:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.folder = job.folder / "training"
+        self.state = self.folder / "state.safetensors"
+        self._manifest = self.folder / "run.json"
+        self._lock = self.folder / "lock"
+        self._mark = self.folder / ".termweave"  # says that the folder is ours to clear
+
+    def pairs(self, part: Literal["train", "dev"]) -> Iterator[Pair]:
+        with (self.folder / f"{part}.tsv").open(encoding="utf-8", newline="\n") as lines:
+            for line in lines:
+                source, target = line.removesuffix("\n").split("\t")
+                yield source, target
+
+    def dropped(self) -> Counter[str]:
+        """How many training pairs were left out, by reason."""
+        return Counter(json.loads(self._manifest.read_bytes())["dropped"])
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Keep other runs out of the folder, and prepare the text unless this same run already has."""
+        foreign = (path for name in ("*.safetensors", "*.bin", "training/*") for path in self.job.folder.glob(name))
+        if not self._mark.exists() and any(foreign):
+            raise InputError("already holds another model or other files; name a new folder", self.job.folder)
+        lock = FileLock(self._lock)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._mark.touch()
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError("another run is training in this folder", self.job.folder) from None
+        except OSError as error:
+            raise InputError(f"can't be written: {error.strerror}", self.job.folder) from error
+        try:
+            for draft in self.job.folder.rglob(".*.part"):  # left by a run that was killed
+                draft.unlink()
+            if self.state.exists():
+                self._check_same_run()
+            else:
+                self._prepare()
+            yield
+        finally:
+            lock.release()
+
+    def _prepare(self) -> None:
+        for path in set(self.folder.iterdir()) - {self._lock, self._mark}:  # of a run that never reached a checkpoint
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        job, rules = self.job, self.job.recipe.cleaning
+        reader = _Reader(job)
+        dev = [pair for pair in reader.read(job.dev) if not unusable(pair, rules)]
+        if job.dev and not dev:
+            raise InputError("holds no usable sentence pair to validate on", job.dev[0])
+        dropped: Counter[str] = Counter()
+        train = clean(reader.read(job.train), rules, dev, dropped)
+        if not self._write("train", train if dev else hold_out(train, job.recipe.validation.sentences, dev)):
+            reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
+            cause = "holds only one usable sentence pair" if dev and not job.dev else "holds no sentence pair"
+            raise InputError(f"{cause} to train on" + (f" (dropped: {reasons})" if reasons else ""), job.train[0])
+        self._write("dev", dev)
+        manifest = {"format": FORMAT, "run": self._describe(reader), "dropped": dropped}
+        with write_atomically(self._manifest) as file:
+            file.write(json.dumps(manifest, indent=2).encode())
+
+    def _write(self, part: str, pairs: Iterable[Pair]) -> int:
+        with write_atomically(self.folder / f"{part}.tsv") as file:
+            return sum(bool(file.write(f"{source}\t{target}\n".encode())) for source, target in pairs)
+
+    def _check_same_run(self) -> None:
+        try:
+            manifest = json.loads(self._manifest.read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError("is missing or damaged, so the run can't be resumed", self._manifest) from error
+        if manifest.get("format") != FORMAT:
+            raise InputError(f"has format {manifest.get('format')}; this release resumes {FORMAT}", self._manifest)
+        reader = _Reader(self.job)
+        for paths in (self.job.dev, self.job.train):
+            for _ in reader.read(paths):
+                pass
+        for key, value in self._describe(reader).items():
+            # A key that a later release has added can't have differed.
+            if (earlier := manifest["run"].get(key, value)) != value:
+                change = "other text" if key == "text" else f"{key} = {earlier!r}, not {value!r}"
+                raise InputError(f"holds a run with {change}; repeat its command or name a new folder", self.job.folder)
+
+    def _describe(self, reader: "_Reader") -> dict[str, Any]:
+        """What decides the run. The budget may change, so that a run can be extended."""
+        job = self.job
+        free: Any = {"budget": True, "save_seconds": True, "batch": {"parts"}, "validation": {"patience"}}
+        recipe = job.recipe.model_dump(mode="json", exclude=free)
+        run = {"source": job.source, "target": job.target, "text": reader.digest.hexdigest(), **job.identity, **recipe}
+        return flatten(json.loads(json.dumps(run, default=str)))
+
+
+class _Reader:
+    """Reads the job's files, and keeps a digest of their text: the files themselves may move, or be pipes."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.digest = blake2b(digest_size=16)
+
+    def read(self, paths: Sequence[StrPath]) -> Iterator[Pair]:
+        for source, target in read_pairs(paths, self._job.source, self._job.target) if paths else ():
+            self.digest.update(f"{source}\t{target}\n".encode())
+            yield source, target
+        self.digest.update(b"\n")
