@@ -104,8 +104,8 @@ def _is_other_word(term: str, word: str, language: str) -> bool:
     """German's verb "speichern" is spelled like a form of the noun "Speicher"."""
     if language != "de" or not (term[0].isupper() and word.islower()) or word == term.lower():
         return False
-    lemma = listed_lemma(word, language)
-    return lemma is not None and lemma not in (term.lower(), listed_lemma(term.lower(), language))
+    is_noun = listed_lemma(term, language) is not None
+    return is_noun and listed_lemma(word, language) not in (None, term.lower())
 
 
 def _in_compounds(

@@ -16,7 +16,7 @@ class Use(Enum):
 
 _DETERMINERS = word_set("a an the my your his her its our their every each any no another some all these those this")
 _OBJECTS = _DETERMINERS | word_set("me him us them it")
-_PREPOSITIONS = word_set("of in on at for from with by per into without about between under over new")
+_BEFORE_NOUNS = word_set("of in on at for from with by per into without about between under over new")
 _BEFORE_VERBS = word_set(
     "i we they he she can cannot could may might must shall should will would please let t ll never always"
 )
@@ -37,6 +37,27 @@ _CUES = {
         word_set("yo él ella usted ellos ellas se no me te"),
         ("r",),
     ),
+}
+
+# Articles, pronouns, prepositions, conjunctions and auxiliaries: no term begins or ends with one.
+FUNCTION_WORDS = {
+    "en": (_OBJECTS | _BEFORE_NOUNS | _BEFORE_VERBS | _BEFORE_PARTICIPLES)
+    | word_set(
+        "and or but if so as than that which who what when where why how to not you do does did has have had "
+        "there here then also only more most other such same both after before since until up out one"
+    ),
+    "de": word_set(
+        "der die das den dem des ein eine einen einem einer eines kein keine dieser diese dieses diesem diesen "
+        "alle jede jeder ich du er sie es wir ihr ihre ihren ihrer sich und oder aber wenn dass als wie ob nicht "
+        "nur auch in im an am auf aus bei mit nach von vom vor zu zum zur für über unter um durch ohne bis "
+        "ist sind war wird werden wurde wurden sein hat haben kann können muss müssen soll bitte"
+    ),
+    "fr": _CUES["fr"][0]
+    | _CUES["fr"][1]
+    | word_set("à en dans sur par pour avec sans et ou mais si que pas nous vous est sont être a ont peut"),
+    "es": _CUES["es"][0]
+    | _CUES["es"][1]
+    | word_set("a en con sin por para sobre y o pero si que como lo es son ser está ha han puede"),
 }
 
 
@@ -68,7 +89,7 @@ def _english(earlier: str, previous: str, word: str, following: str, inflected: 
     if inflected and not word.endswith("s") and word.endswith(("ed", "ing")):
         return Use.VERB
     possessive = earlier == "'" and previous == "s"
-    if (previous in _DETERMINERS and not (previous == "this" and inflected)) or previous in _PREPOSITIONS or possessive:
+    if (previous in _DETERMINERS and not (previous == "this" and inflected)) or previous in _BEFORE_NOUNS or possessive:
         return Use.NOUN
     if previous.isdigit():
         return Use.NOUN

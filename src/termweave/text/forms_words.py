@@ -144,6 +144,9 @@ def relatives(word: str, language: str) -> frozenset[str]:
     elif listed:
         lemma = listed_lemma(listed, language) or listed
         found |= {lemma, *listed_forms(lemma, language), *listed_forms(listed, language)}
+    is_infinitive = word.endswith("n") and listed_lemma(word.lower(), language) == word.lower()
+    if language == "de" and is_infinitive and found <= {word, word + "s"}:  # a menu's "Öffnen" is the verb
+        found |= set(listed_forms(word.lower(), language))
     if language == "de" and (listed or word).islower():  # participles decline as adjectives do
         participles = [form for form in (*found, word + "d") if form.endswith(("t", "nd")) or "ge" in form[:-3].lower()]
         found |= {form + ending for form in participles for ending in ("", *ADJECTIVE_ENDINGS)}

@@ -1,0 +1,120 @@
+"""`termweave evaluate`: scores for translations or for word links."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from termweave.cli.glossary import choose_language, load_glossaries
+from termweave.cli.options import Glossaries, SourceLanguage, TargetLanguage
+from termweave.errors import InputError
+from termweave.evaluation.links import alignment_scores, parse_links
+from termweave.evaluation.quality import bleu, chrf
+from termweave.evaluation.samples import Sample, read_parallel, read_samples
+from termweave.evaluation.scores import Score
+from termweave.evaluation.terms import TermAccuracy, listed_outcomes, matched_outcomes, term_accuracy
+from termweave.glossary.glossary import Glossary
+
+_TITLES = {"bleu": "BLEU", "chrf": "chrF", "term_accuracy": "Term accuracy", "aer": "AER"}
+Scores = tuple[dict[str, Score], dict[str, Any]]  # the main figures, and the details
+
+
+def command(
+    file: Annotated[Path, Argument(metavar="FILE", help="Translations as .jsonl or as text, or word links.")],
+    reference: Annotated[Path | None, Option(metavar="FILE", help="A reference for each line.")] = None,
+    source_file: Annotated[Path | None, Option("--source", metavar="FILE", help="The source of each line.")] = None,
+    glossary: Glossaries = None,
+    gold: Annotated[Path | None, Option(metavar="FILE", help="Gold links: 0-1 is sure and 0p1 possible.")] = None,
+    source: SourceLanguage = None,
+    target: TargetLanguage = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score translations (BLEU, chrF, term accuracy) or word links (AER)."""
+    if gold and (reference or source_file or glossary):
+        raise InputError("--gold scores word links, and can't be combined with --reference, --source or --glossary")
+    if gold:
+        scores, details = _score_links(file, gold)
+    else:
+        scores, details = _score_translations(
+            file, read_samples(file, source_file, reference), glossary, source, target
+        )
+    print(_as_json(scores, details) if as_json else _as_text(scores, details))
+
+
+def _score_links(file: Path, gold: Path) -> Scores:
+    predicted, expected = (
+        [parse_links(text, path, line) for line, text in enumerate(lines or (), 1)]
+        for path, lines in zip((file, gold), read_parallel(file, gold), strict=True)
+    )
+    if not any(links.sure for links in expected):
+        raise InputError("holds no sure link to score against", gold)
+    found = alignment_scores([links.possible for links in predicted], expected)
+    details = {"precision": round(found.precision, 2), "recall": round(found.recall, 2), "segments": len(expected)}
+    return {"aer": found.aer}, details
+
+
+def _score_translations(
+    file: Path, samples: list[Sample], glossaries: list[Path] | None, source: str | None, target: str | None
+) -> Scores:
+    references = [sample.reference for sample in samples if sample.reference is not None]
+    if references and (gap := next((sample for sample in samples if sample.reference is None), None)):
+        raise InputError('has no "reference", though other lines do', file, gap.line)
+    if not (references or glossaries or any(sample.terms for sample in samples)):
+        raise InputError("has nothing to be scored against; give --reference, --source and --glossary, or --gold", file)
+    translations = [sample.translation for sample in samples]
+    target = choose_language(target, references or translations)
+    scores: dict[str, Score] = {}
+    details: dict[str, Any] = {"segments": len(samples), "language": target}
+    if references:
+        scores |= {"bleu": bleu(translations, references, target), "chrf": chrf(translations, references)}
+    if terms := _score_terms(file, samples, glossaries, source, target):
+        scores["term_accuracy"] = terms.score
+        details["terms"] = sum(count for _, count in terms.by_length.values())
+        details["terms_by_length"] = {
+            words: {"accuracy": round(100 * found / count, 2), "terms": count}
+            for words, (found, count) in terms.by_length.items()
+        }
+    elif glossaries:
+        details["terms"] = 0
+    return scores, details
+
+
+def _score_terms(
+    file: Path, samples: list[Sample], glossaries: list[Path] | None, source: str | None, target: str
+) -> TermAccuracy | None:
+    if not glossaries:
+        return term_accuracy([listed_outcomes(item.terms, item.translation, target) for item in samples if item.terms])
+    if any(sample.source is None for sample in samples):
+        raise InputError("--glossary needs the source of each line; give --source", file)
+    pair = choose_language(source, (sample.source or "" for sample in samples)), target
+    glossary = load_glossaries(glossaries, *pair)
+    return term_accuracy(
+        [
+            matched_outcomes(Glossary.layered(glossary, sample.terms), sample.source or "", sample.translation, pair)
+            for sample in samples
+        ]
+    )
+
+
+def _as_json(scores: dict[str, Score], details: dict[str, Any]) -> str:
+    return json.dumps(
+        {
+            **{name: round(score.value, 2) for name, score in scores.items()},
+            **details,
+            "intervals": {name: [round(end, 2) for end in score.interval] for name, score in scores.items()},
+            "signatures": {name: score.signature for name, score in scores.items() if score.signature},
+        }
+    )
+
+
+def _as_text(scores: dict[str, Score], details: dict[str, Any]) -> str:
+    lines = [
+        f"{_TITLES[name]:<14}{score.value:6.2f}  95%: {score.interval[0]:.2f} to {score.interval[1]:.2f}  "
+        + score.signature
+        for name, score in scores.items()
+    ]
+    for words, group in details.get("terms_by_length", {}).items():
+        lines.append(f"{f'  {words} word' + 's' * (words != '1'):<14}{group['accuracy']:6.2f}  of {group['terms']:,}")
+    lines += [f"{name.capitalize():<14}{value:>6}" for name, value in details.items() if name != "terms_by_length"]
+    return "\n".join(line.rstrip() for line in lines)

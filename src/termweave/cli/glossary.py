@@ -1,0 +1,177 @@
+"""`termweave glossary`: show a glossary, check a translation against one, or propose one."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from typer import Argument, Exit, Option, Typer
+
+from termweave import documents
+from termweave.cli.options import Glossaries, Models, SourceLanguage, TargetLanguage, Threads
+from termweave.errors import InputError
+from termweave.evaluation.samples import guess_language, is_json_lines, read_samples
+from termweave.files import write_atomically
+from termweave.glossary.delimited import format_row
+from termweave.glossary.entries import Entry
+from termweave.glossary.glossary import Glossary
+from termweave.languages import normalise
+from termweave.reports.check import BREACHES, check
+from termweave.reports.review_page import describe
+from termweave.reports.writer import open_report
+from termweave.text.markup import Marked, flatten
+from termweave.translation.results import TermStatus
+
+command = Typer(no_args_is_help=True, help="Show a glossary, check a translation against one, or propose one.")
+
+From = Annotated[str, Option("--from", metavar="LANG", help="The source language, such as en.")]
+To = Annotated[str, Option("--to", metavar="LANG", help="The target language, such as de.")]
+
+
+class _Unit(NamedTuple):
+    place: str
+    source: str | Marked
+    translation: str | Marked
+    terms: Glossary | None = None
+
+
+def load_glossaries(paths: Iterable[Path], source: str, target: str) -> Glossary:
+    return Glossary.layered(*(Glossary.load(path, source=source, target=target) for path in paths))
+
+
+def choose_language(given: str | None, texts: Iterable[str]) -> str:
+    return normalise(given) if given else guess_language(texts)
+
+
+@command.command()
+def show(
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, OmegaT text, XLSX or TBX.")],
+    source: From,
+    target: To,
+    details: Annotated[bool, Option("--details", help="Add a header, forbidden terms and every other field.")] = False,
+) -> None:
+    """Print the glossary as termweave reads it: a line with a tab for each source term and accepted target."""
+    glossary = Glossary.load(file, source=source, target=target)
+    if details:
+        header = (normalise(source), normalise(target), "forbidden", "exact", "part of speech", "note")
+        sys.stdout.writelines(format_row(row, "\t") for row in (header, *map(_details, glossary)))
+    else:
+        sys.stdout.writelines(f"{entry.source}\t{term}\n" for entry in glossary for term in entry.targets)
+
+
+def _details(entry: Entry) -> tuple[str, ...]:
+    targets, forbidden = " | ".join(entry.targets), " | ".join(entry.forbidden)
+    return entry.source, targets, forbidden, "yes" * entry.exact, entry.part_of_speech or "", entry.note
+
+
+@command.command("check")
+def check_file(
+    file: Annotated[Path, Argument(metavar="FILE", help="The translation: text, .jsonl or a document.")],
+    source_file: Annotated[
+        Path | None, Option("--source", metavar="FILE", help="The original, unless FILE holds it too.")
+    ] = None,
+    glossary: Glossaries = None,
+    source: SourceLanguage = None,
+    target: TargetLanguage = None,
+    format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help="If the name doesn't tell.")] = None,
+    report: Annotated[Path | None, Option(metavar="OUT", help="Also write a .jsonl or .html report.")] = None,
+) -> None:
+    """Check anyone's finished translation against a glossary. Exits with 1 if a term is missing or forbidden."""
+    units, declared = _read_units(file, source_file, format_name)
+    if not glossary and not any(unit.terms for unit in units):
+        raise InputError("there are no terms to check it against; give --glossary", file)
+    pair = (
+        choose_language(source or declared[0], (_plain(unit.source) for unit in units)),
+        choose_language(target or declared[1], (_plain(unit.translation) for unit in units)),
+    )
+    shared = load_glossaries(glossary or (), *pair)
+    statuses: Counter[TermStatus] = Counter()
+    with open_report(report, *pair) if report else nullcontext() as writer:
+        for unit in units:
+            result = check(unit.source, unit.translation, Glossary.layered(shared, unit.terms), pair)
+            statuses.update(term.status for term in result.terms)
+            for term in result.terms:
+                if term.status is not TermStatus.PLACED:
+                    print(f"{file}, {unit.place}: {term.status}: {describe(term)}")
+            if writer:
+                writer.add(result, unit.place)
+    counts = ", ".join(f"{statuses[status]:,} {status}" for status in TermStatus)
+    print(f"Segments: {len(units):,}, from {pair[0]} to {pair[1]}. Terms: {counts}.", file=sys.stderr)
+    if any(statuses[status] for status in BREACHES):
+        raise Exit(1)
+
+
+def _plain(text: str | Marked) -> str:
+    return text if isinstance(text, str) else flatten(text)
+
+
+def _read_units(
+    file: Path, source_file: Path | None, format_name: str | None
+) -> tuple[list[_Unit], Sequence[str | None]]:
+    """The translated segments, and the languages that the file declares."""
+    kind = None if is_json_lines(file) else documents.format_of(file, format_name)
+    if kind in (None, "text"):
+        samples = read_samples(file, source_file)
+        if any(sample.source is None for sample in samples):
+            raise InputError("doesn't hold its source text; give --source", file)
+        return [_Unit(f"line {s.line}", s.source or "", s.translation, s.terms) for s in samples], (None, None)
+    document = documents.load(file, kind)
+    if source_file:
+        segments = documents.pair(documents.load(source_file, documents.format_of(source_file) or kind), document)
+    elif document.bilingual:
+        segments = list(document.segments)
+    else:
+        raise InputError("doesn't hold its source text; give --source", file)
+    units = [_Unit(segment.place, segment.text, segment.target) for segment in segments if segment.target is not None]
+    if not units:
+        raise InputError("has no translated segment to check", file)
+    if skipped := len(segments) - len(units):
+        print(f"Segments without a translation, not checked: {skipped:,}.", file=sys.stderr)
+    return units, (document.source_language, document.target_language) if document.bilingual else (None, None)
+
+
+@command.command()
+def extract(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="TMX, TSV, PO, XLIFF, or two line-parallel files.")],
+    source: From,
+    target: To,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="A .csv or .tsv file.")] = None,
+    model: Models = None,
+    glossary: Annotated[list[Path] | None, Option(metavar="FILE", help="Leave out the terms that it has.")] = None,
+    top: Annotated[int, Option(min=1, help="How many proposals at most.")] = 500,
+    min_count: Annotated[int, Option(min=1, help="How often a pair must occur.")] = 2,
+    threads: Threads = None,
+) -> None:
+    """Propose a glossary from a translation memory, the likeliest terms first."""
+    from termweave.corpora import read_pairs
+    from termweave.translation.extraction import extract_terms
+    from termweave.translation.translator import Translator
+
+    source, target = normalise(source), normalise(target)
+    if output and output.suffix.lower() in (".xlsx", ".tbx"):
+        raise InputError("proposals are written as text; name a .csv or .tsv file", output)
+    known = {entry.source.casefold() for entry in load_glossaries(glossary or (), source, target)}
+    pairs = list(dict.fromkeys(pair for pair in read_pairs(files, source, target) if all(pair)))
+    if not pairs:
+        raise InputError("holds no translated sentence", files[0])
+    separator = "," if output and output.suffix.lower() == ".csv" else "\t"
+    with write_atomically(output) if output else nullcontext() as file:
+        translator = Translator.load(model, source=source, target=target, threads=threads)
+        proposals = extract_terms(translator, _with_progress(pairs), min_count)
+        new = (proposal for proposal in proposals if proposal.source.casefold() not in known)
+        rows = [(p.source, p.target, str(p.count), f"{p.agreement:.0%}") for p in islice(new, top)]
+        text = "".join(format_row(row, separator) for row in [(source, target, "count", "agreement"), *rows])
+        if file:
+            file.write(text.encode("utf-8-sig"))  # Excel takes a file without the mark for Windows-1252
+        else:
+            sys.stdout.write(text)
+
+
+def _with_progress(pairs: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    from rich.console import Console
+    from rich.progress import track
+
+    yield from track(pairs, "Aligning", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

@@ -1,0 +1,45 @@
+"""Checking a finished translation against a glossary, with the result that the translator itself would report."""
+
+from collections.abc import Iterator
+
+from termweave.glossary.checking import pair_with_targets
+from termweave.glossary.finding import find_forbidden
+from termweave.glossary.glossary import Glossary
+from termweave.text.markup import Code, Marked, Role, flatten
+from termweave.translation.results import Term, TermStatus, Translation
+
+BREACHES = (TermStatus.MISSING, TermStatus.FORBIDDEN)
+_OBJECT = "\ufffc"
+
+
+def check(source: str | Marked, translation: str | Marked, glossary: Glossary, pair: tuple[str, str]) -> Translation:
+    terms = sorted(_terms(_prose(source), _prose(translation), glossary, pair), key=lambda term: term.source_span)
+    source, translation = (text if isinstance(text, str) else flatten(text) for text in (source, translation))
+    return Translation(source, translation, tuple(terms))
+
+
+def _terms(source: str, text: str, glossary: Glossary, pair: tuple[str, str]) -> Iterator[Term]:
+    matches = glossary.match(source, pair[0])
+    paired = list(pair_with_targets(matches, text, pair[1]))
+    for match, span in paired:
+        status = TermStatus.PLACED if span else TermStatus.DOUBTFUL if match.doubtful else TermStatus.MISSING
+        yield Term(match.entry.source, match.entry.targets[0], status, (match.start, match.end), span)
+    # A word that one entry forbids is still right where another entry calls for it.
+    excused = [span for _, span in paired if span]
+    bans = {match.entry: (match.start, match.end) for match in reversed(matches) if not match.doubtful}
+    for entry, source_span in (bans | dict.fromkeys(glossary.banned, (0, 0))).items():
+        for start, end in find_forbidden(entry, text, pair[1]):
+            if not any(first <= start and end <= last for first, last in excused):
+                excused.append((start, end))
+                yield Term(entry.source, text[start:end], TermStatus.FORBIDDEN, source_span, (start, end))
+
+
+def _prose(text: str | Marked) -> str:
+    """The text with its codes blanked out, so that no term is seen in them and every span stays in its place."""
+    return "".join(map(_blanked, (text,) if isinstance(text, str) else text))
+
+
+def _blanked(part: str | Code) -> str:
+    if isinstance(part, str):
+        return part
+    return (_OBJECT if part.role in (Role.WORD, Role.BREAK) else " ") * len(part.raw)
