@@ -6,28 +6,30 @@ import numpy as np
 
 from termweave.decoding import NO_TOKEN, Floats, Ints, Scored, Scores, Source, Step, Tokens, stack_rows, table_of
 from termweave.engine.network import Network
-from termweave.engine.output import OutputLayer
 from termweave.engine.prefixes import PrefixTree
 from termweave.engine.runner import Runner
+from termweave.engine.terms import PlugIn, among
 
 
 class EngineDecoding:
     joinable = True
 
     def __init__(self, network: Network, attention_layer: int) -> None:
-        self._runner, self._output = Runner(network, (attention_layer,)), OutputLayer(network)
-        self._histories = self._sources = self._candidates = np.zeros((0, 0), np.int32)
+        self._runner, self._output = Runner(network, (attention_layer,)), PlugIn(network)
+        self._histories = self._sources = self._candidates = self._term_targets = np.zeros((0, 0), np.int32)
 
     def join(self, sources: Sequence[Source]) -> None:
         slots = self._runner.encode(sources, (self._histories, self._sources))
         self._sources = stack_rows(self._sources, slots, 0)
         self._histories = stack_rows(self._histories, slots[:, :0], 0)
         self._candidates = stack_rows(self._candidates, table_of([source.candidates for source in sources]))
+        self._term_targets = stack_rows(self._term_targets, self._output.term_targets(sources))
 
     def advance(self, step: Step) -> tuple[Floats, Floats]:
         """The decoder's states, and the attention."""
         self._sources = _trimmed(self._sources[step.parents], 0)
         self._candidates = _trimmed(self._candidates[step.parents], NO_TOKEN)
+        self._term_targets = _trimmed(self._term_targets[step.parents], NO_TOKEN)
         earlier = _trimmed(self._histories[step.parents], 0)
         self._histories = np.concatenate([earlier, np.zeros((len(earlier), 1), np.int32)], axis=1)
         slots = self._runner.allocate(len(earlier), (earlier, self._sources))
@@ -38,12 +40,19 @@ class EngineDecoding:
     def step(self, step: Step) -> Scores:
         hidden, attention = self.advance(step)
         named = np.concatenate([step.wanted, self._candidates], axis=1)
-        tokens, log_probs, named_log_probs = self._output.select(hidden, step.k, named, step.banned)
+        tokens, log_probs, named_log_probs = self._output.select(
+            hidden, step.k, named, step.banned, self._plugged(step)
+        )
         return Scores(tokens, log_probs, named_log_probs[:, : step.wanted.shape[1]], attention)
 
     def distributions(self, step: Step) -> tuple[Floats, Floats]:
         hidden, attention = self.advance(step)
-        return self._output.distributions(hidden), attention
+        return self._output.distributions(hidden, self._plugged(step)), attention
+
+    def _plugged(self, step: Step) -> Ints:
+        if step.plugged is None:
+            return self._term_targets
+        return np.where(among(self._term_targets, step.plugged), self._term_targets, NO_TOKEN)
 
 
 def _trimmed(table: Ints, padding: int) -> Ints:
@@ -55,7 +64,7 @@ class Engine:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.attention_layers = network.description.decoder_layers
-        self._idle_scorers: list[tuple[Runner, OutputLayer]] = []  # setting one up costs as much as a short sentence
+        self._idle_scorers: list[tuple[Runner, PlugIn]] = []  # setting one up costs as much as a short sentence
 
     def start(self, sources: Sequence[Source], attention_layer: int) -> EngineDecoding:
         decoding = EngineDecoding(self.network, attention_layer)
@@ -68,12 +77,14 @@ class Engine:
         try:
             runner, output = self._idle_scorers.pop()
         except IndexError:
-            runner, output = Runner(self.network, tuple(range(self.attention_layers))), OutputLayer(self.network)
+            runner, output = Runner(self.network, tuple(range(self.attention_layers))), PlugIn(self.network)
         tree = PrefixTree(sources, targets)
         hidden, attention = tree.run(runner)
         candidates = table_of([source.candidates for source in tree.sources])[tree.sentences]
         named = np.concatenate([table_of(tree.followers), candidates], axis=1)
-        _, _, log_probs = output.select(hidden, 0, named, named[:, :0])
+        _, _, log_probs = output.select(
+            hidden, 0, named, named[:, :0], output.term_targets(tree.sources)[tree.sentences]
+        )
         self._idle_scorers.append((runner, output))
         return [
             Scored(

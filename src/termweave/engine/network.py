@@ -17,6 +17,8 @@ from termweave.engine.kernels.target import Target
 from termweave.engine.packing import round_up, table_names
 from termweave.engine.store import Arrays
 
+Biases = tuple[Floats | None, Floats | None]  # of attention scores: by relative position, and for term keys
+
 
 @dataclass(frozen=True)
 class Network:
@@ -71,6 +73,7 @@ class Keys:
     def __init__(self, row_count: int, list_size: int) -> None:
         self.slots: Ints = np.zeros((row_count, list_size), np.int32)
         self.counts: Ints = np.zeros(row_count, np.int32)
+        self.own_counts: Ints = np.zeros(row_count, np.int32)  # without the term keys at the list's end
 
 
 class Workspace:
@@ -85,7 +88,7 @@ class Workspace:
     ) -> None:
         self.network, self.pool, self.row_count, self.list_size = network, pool, row_count, list_size
         self._description = description = network.description
-        self.tokens, self.positions, self.slots = (np.zeros(row_count, np.int32) for _ in range(3))
+        self.tokens, self.factors, self.positions, self.slots = (np.zeros(row_count, np.int32) for _ in range(4))
         self.source_keys, self.target_keys = Keys(row_count, list_size), Keys(row_count, list_size)
         self.attention = {layer: aligned(row_count, list_size) for layer in watched}
         self._x, self._normed = aligned(row_count, network.width), aligned(row_count, network.width)
@@ -96,6 +99,11 @@ class Workspace:
         self._gate = aligned(*self._inner.shape) if description.gated else None
         self._scores = aligned(description.heads, list_size + LANES)
         self._products = Products(network, row_count, max(network.width, network.attention_width, self._inner.shape[1]))
+        # What the terms' slots hold for each encoder layer, then for the first decoder layer. Spare rows go to slot 0.
+        self.term_slots = np.zeros(row_count, np.int32)
+        self.term_pairs = [
+            aligned(*self._pairs.shape) for _ in range(description.encoder_layers + 1) if description.term_vectors
+        ]
 
     @cached_property
     def encoder(self) -> Program:
@@ -103,9 +111,12 @@ class Workspace:
         program, bias = self._embed("encoder")
         for index in range(self._description.encoder_layers):
             # The source's slots are free until the encoder ends, so its own layers borrow them.
-            self._self_attention(program, f"encoder.layers.{index}", self.pool[0], self.source_keys, bias)
+            self._remember_terms(program, index)
+            biases = bias, self._term_bias("encoder", index)
+            self._self_attention(program, f"encoder.layers.{index}", self.pool[0], self.source_keys, biases)
             self._feed_forward(program, f"encoder.layers.{index}")
         self._before(program, "encoder.norm")
+        self._remember_terms(program, -1)
         for index, pool in enumerate(self.pool):
             self._products.add(program, self.hidden, {f"decoder.layers.{index}.cross_attention.pair": self._pairs})
             program.add(attention.remember, self._pairs, self._pairs.shape[1], self.slots, pool)
@@ -117,10 +128,11 @@ class Workspace:
         program, bias = self._embed("decoder")
         for index, pool in enumerate(self.pool):
             layer = f"decoder.layers.{index}"
-            self._self_attention(program, layer, pool, self.target_keys, bias)
+            self._self_attention(program, layer, pool, self.target_keys, (bias, None))
             name = f"{layer}.cross_attention"
             self._products.add(program, self._before(program, f"{name}_norm"), {f"{name}.query": self._queries})
-            self._attend(program, name, pool, self.source_keys, None, self.attention.get(index))
+            biases = None, self._term_bias("decoder", index)
+            self._attend(program, name, pool, self.source_keys, biases, self.attention.get(index))
             self._feed_forward(program, layer)
         self._before(program, "decoder.norm")
         return program
@@ -136,24 +148,30 @@ class Workspace:
             position_table[:, : description.width] = sinusoids(description.positions, size, description.width)
         program, scale = Program(network.library), float(description.embedding_scale)
         words = self.tokens, network.table(stack), scale
-        program.add(rows.embed, *words, self.positions, position_table, network.width, self._x)
+        factors = self.factors, network.arrays.get("factors") if stack == "encoder" else None
+        program.add(rows.embed, *words, self.positions, position_table, *factors, network.width, self._x)
         return program, bias
 
-    def _self_attention(
-        self, program: Program, layer: str, pool: NDArray[Any], keys: Keys, bias: Floats | None
-    ) -> None:
+    def _remember_terms(self, program: Program, index: int) -> None:
+        if self.term_pairs:
+            program.add(attention.remember, self.term_pairs[index], self._pairs.shape[1], self.term_slots, self.pool[0])
+
+    def _term_bias(self, stack: str, index: int) -> Floats | None:
+        return self.network.arrays[f"terms.{stack}.attention_bias"][index] if self._description.term_vectors else None
+
+    def _self_attention(self, program: Program, layer: str, pool: NDArray[Any], keys: Keys, biases: Biases) -> None:
         name = f"{layer}.self_attention"
         x = self._before(program, f"{name}_norm")
         self._products.add(program, x, {f"{name}.query": self._queries, f"{name}.pair": self._pairs})
         program.add(attention.remember, self._pairs, self._pairs.shape[1], self.slots, pool)
-        self._attend(program, name, pool, keys, bias, None)
+        self._attend(program, name, pool, keys, biases, None)
 
     def _attend(
-        self, program: Program, name: str, pool: NDArray[Any], keys: Keys, bias: Floats | None, weights: Floats | None
+        self, program: Program, name: str, pool: NDArray[Any], keys: Keys, biases: Biases, weights: Floats | None
     ) -> None:
         description = self._description
         queries = self._queries, self._queries.shape[1], description.heads, float(description.attention_scale)
-        memory = pool, keys.slots, self.list_size, keys.counts, self.positions, bias
+        memory = pool, keys.slots, self.list_size, keys.counts, self.positions, biases[0], keys.own_counts, biases[1]
         program.add(attention.attend, *queries, *memory, self._scores, self._context, weights)
         self._add_to_residual(program, self._context, f"{name}.output", f"{name}_norm")
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.checkpoints.description import TransformerDescription
+from termweave.checkpoints.description import FACTORS, TransformerDescription
 from termweave.decoding import Floats
 from termweave.engine.kernels.language import LANES
 from termweave.engine.kernels.products import WIDTH_UNIT
@@ -79,13 +79,12 @@ def pack(description: TransformerDescription, weights: Mapping[str, Floats], tar
         yield from pack_linear(f"{name}.pair", matrix, bias, target.int8)
         matrix, bias = linear(f"{name}.output")
         yield from pack_linear(f"{name}.output", by_head(matrix.T).T, bias, target.int8)
-        yield norm(f"{name}_norm")
 
     for stack, depth in (("encoder", description.encoder_layers), ("decoder", description.decoder_layers)):
         for layer in (f"{stack}.layers.{index}" for index in range(depth)):
-            yield from attention(f"{layer}.self_attention")
-            if stack == "decoder":
-                yield from attention(f"{layer}.cross_attention")
+            for part in ("self_attention", "cross_attention")[: 1 + (stack == "decoder")]:
+                yield from attention(f"{layer}.{part}")
+                yield norm(f"{layer}.{part}_norm")
             for part in ("inner", "outer", "gate")[: 2 + description.gated]:
                 name = f"{layer}.feed_forward.{part}"
                 yield from pack_linear(name, *linear(name), target.int8)
@@ -94,6 +93,26 @@ def pack(description: TransformerDescription, weights: Mapping[str, Floats], tar
             yield norm(f"{stack}.norm")
         if description.positions == "relative":
             yield f"{stack}.relative_bias", weights[f"{stack}.relative_bias.weight"]
+
+    if description.factors:
+        yield "factors", padded(weights["factor_embedding.weight"])[:FACTORS]
+    if description.term_vectors:
+        yield from attention("terms.attention")
+        for part in (
+            "encoder.inner",
+            "encoder.outer",
+            "decoder.inner",
+            "decoder.outer",
+            "plug_in.word",
+            "plug_in.state",
+        ):
+            yield from pack_linear(f"terms.{part}", *linear(f"terms.{part}"), target.int8)
+        for stack in ("terms.encoder", "terms.decoder"):
+            yield f"{stack}.scale", padded(weights[f"{stack}.scale"])
+            yield f"{stack}.attention_bias", weights[f"{stack}.attention_bias"]
+        matrix, bias = linear("terms.plug_in.gate")
+        yield "terms.plug_in.gate.weight", padded(matrix.reshape(2, -1))[:2]
+        yield "terms.plug_in.gate.bias", bias
 
     for name in set(table_names(description).values()):
         matrix = weights[f"{name}.weight"]

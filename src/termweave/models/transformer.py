@@ -212,7 +212,10 @@ class TransformerDecoding(TorchDecoding):
         states, self._past, (attention,) = self._network.decode(tokens[:, None], self._memory, past, self._watched)
         plugged = None
         if terms := self._memory.terms:
-            plugged = terms.targets if step.plugged is None else self.tensor(step.plugged)
+            plugged = terms.targets
+            if step.plugged is not None:  # the inference mask
+                allowed = (plugged[:, :, None] == self.tensor(step.plugged)[:, None]).any(2)
+                plugged = plugged.masked_fill(~allowed, NO_TOKEN)
         return self._network.log_probs(states[:, 0], plugged), attention[:, 0]
 
 

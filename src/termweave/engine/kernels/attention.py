@@ -46,6 +46,8 @@ def attend(
     counts: IntArray,
     positions: IntArray,
     relative_bias: FloatArray,
+    own_counts: IntArray,
+    term_bias: FloatArray,
     scores: FloatArray,
     context: FloatArray,
     mean_weights: FloatArray,
@@ -53,7 +55,8 @@ def attend(
     """context = softmax(scale * q . k + bias) v, for each head.
 
     `slot_lists` and the optional `mean_weights` are [rows, list_size], and the optional `relative_bias` is
-    [2 * list_size, heads], by key position minus query position. `scores` is room for [heads, list_size + LANES].
+    [2 * list_size, heads], by key position minus query position. Keys past a row's `own_counts` are term keys, which
+    get `term_bias` [heads] instead. `scores` is room for [heads, list_size + LANES].
     """
     head_width, stride = target.head_width, list_size + LANES
     parts = range(0, head_width, LANES)
@@ -70,9 +73,13 @@ def attend(
                 for i in parts:
                     products = multiply_add(queries.vector(row * width + first + i), key.vector(first + i), products)
                 scores[head * stride + j] = products.fold() * scale
-            with when(relative_bias.address > 0):
+        with when(relative_bias.address > 0):
+            for j in loop(own_counts[row]):
                 for head in loop(heads):
                     scores[head * stride + j] += relative_bias[(list_size + j - positions[row]) * heads + head]
+        for j in loop(count, start=own_counts[row]):
+            for head in loop(heads):
+                scores[head * stride + j] += term_bias[head]
 
         with when(mean_weights.address > 0):
             for j in loop(list_size, LANES):

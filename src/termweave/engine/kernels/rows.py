@@ -39,6 +39,8 @@ def embed(
     scale: Real,
     positions: IntArray,
     position_table: FloatArray,
+    factors: IntArray,
+    factor_table: FloatArray,
     width: Value,
     x: FloatArray,
 ) -> None:
@@ -46,6 +48,10 @@ def embed(
         word, position = stored(target, table) + tokens[row] * width, position_table + positions[row] * width
         for i in loop(width, LANES):
             x[row * width + i] = multiply_add(word.vector(i), scale, position.vector(i))
+        with when(factor_table.address > 0):
+            factor = factor_table + factors[row] * width
+            for i in loop(width, LANES):
+                x[row * width + i] = multiply_add(factor.vector(i), scale, x.vector(row * width + i))
 
 
 def normalise(
