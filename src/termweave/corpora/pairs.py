@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from termweave import documents, languages
 from termweave.corpora.lines import read_parallel, read_tsv
 from termweave.errors import InputError
 from termweave.files import StrPath
@@ -12,7 +13,7 @@ from termweave.text.markup import Marked, Role
 
 Pair = tuple[str, str]
 
-_BILINGUAL = (".tmx", ".tsv", ".tab", ".po", ".xlf", ".xliff")
+_BILINGUAL = (".tmx", ".tsv", ".tab", ".po", ".xlf", ".xlf2", ".xliff")
 _OMEGAT_TAG = re.compile(r"</?[a-z]{1,2}\d+/?>")  # OmegaT's own memories keep tags as text: <f0>, <x1/>
 _ENTITY = re.compile(r"&#?\w+;")
 _MARKUP = re.compile(r"[<{]?\\|<|$")
@@ -55,7 +56,28 @@ def _read_bilingual(path: StrPath, source: str, target: str) -> Iterator[Pair]:
         from termweave.corpora.tmx import read_tmx
 
         return ((_plain(first), _plain(second)) for first, second in read_tmx(path, source, target))
+    if documents.format_of(path) in ("po", "xliff"):
+        return _read_document(path, source, target)
     return read_tsv(path, source, target)
+
+
+def _read_document(path: StrPath, source: str, target: str) -> Iterator[Pair]:
+    """The reviewed translations; the file may run in either direction."""
+    document = documents.load(path)
+    declared = [
+        language and languages.base(language) for language in (document.source_language, document.target_language)
+    ]
+    for step in (1, -1):
+        wanted = [languages.base(language) for language in (source, target)[::step]]
+        if all(found in (None, "", language) for found, language in zip(declared, wanted, strict=True)):
+            break
+    else:
+        names = [language or "an unnamed language" for language in declared]
+        raise InputError(f"translates from {names[0]} into {names[1]}, not between {source} and {target}", path)
+    for segment in document.segments:
+        if segment.target is not None and not segment.draft:
+            first, second = (_plain(segment.text), _plain(segment.target))[::step]
+            yield first, second
 
 
 def _plain(parts: Marked) -> str:

@@ -1,13 +1,13 @@
 """Translation memories in TMX 1.1 to 1.4, read a unit at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from lxml import etree
 
 from termweave.corpora.streams import open_text
 from termweave.corpora.variants import closest
 from termweave.documents.encoding import XML_DECLARATION
+from termweave.documents.inline import Named
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.text.markup import Code, Marked, Role
@@ -17,15 +17,8 @@ _CHUNK = 1 << 16
 _ROLES = {"bpt": Role.OPEN, "ept": Role.CLOSE, "it": Role.ANCHOR, "ph": Role.WORD, "ut": Role.WORD}
 
 
-@dataclass(frozen=True, slots=True)
-class Inline(Code):
-    """An inline code: `raw` is the markup that it stood for, and `label` names it on both sides of a unit."""
-
-    label: str = ""
-
-
 def read_tmx(path: StrPath, source: str, target: str) -> Iterator[tuple[Marked, Marked]]:
-    """The units that hold both languages. TMX lets paired codes overlap, so these may be ill nested."""
+    """The units that hold both languages. A code's name is the same on both sides; pairs may overlap."""
     seen: set[str] = set()
     found = False
     for unit in _units(path):
@@ -68,12 +61,12 @@ def _marked(variant: etree._Element) -> Marked:
         for child in parent:
             name = etree.QName(child).localname if isinstance(child.tag, str) else None
             if name in _ROLES:
-                label = child.get("x") or child.get("i") or ""
+                label = child.get("x") or child.get("i") or "".join(map(str, child.itertext())) or name
                 if name == "bpt":
                     opened[child.get("i")] = label
                 elif name == "ept":
                     label = opened.get(child.get("i"), label)
-                parts.append(Inline("".join(map(str, child.itertext())), _ROLES[name], len(parts), label))
+                parts.append(Named("".join(map(str, child.itertext())), _ROLES[name], len(parts), label))
             elif name:
                 walk(child)
             parts.append(child.tail or "")

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from termweave.errors import InputError
-from termweave.files import StrPath
+from termweave.files import StrPath, encoding_of
 
 BYTE_ORDER_MARK = "\ufeff"
 XML_DECLARATION = re.compile(r"""\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""")
@@ -18,6 +18,7 @@ class Encoding:
     codec: str = "utf-8"
     marked: bool = False  # starts with a byte-order mark
     declaration: re.Pattern[str] | None = None  # finds the name that the format gives its encoding
+    errors: str = "strict"  # what becomes of characters that the codec lacks
 
     @classmethod
     def of(cls, data: bytes, name: StrPath | None, declaration: re.Pattern[str] | None = None) -> "Encoding":
@@ -26,10 +27,10 @@ class Encoding:
                 return cls(codec, True, declaration)
         declared = _declared(data[:_DECLARATION_REACH].decode("latin-1"), declaration)
         # Editors leave an old declaration standing, so it counts only for encodings that can't be recognised.
-        if declared and not declared.startswith(("utf", "ascii")) and (data.isascii() or not _is_utf8(data)):
+        is_utf8 = b"\0" not in data and len(data.decode(errors="ignore").encode()) == len(data)
+        if declared and not declared.startswith(("utf", "ascii")) and (data.isascii() or not is_utf8):
             return cls(declared, False, declaration)
-        codec = codecs.lookup(encoding_of(data, name)).name
-        return cls("utf-8" if codec == "ascii" else codec, False, declaration)
+        return cls("utf-8" if is_utf8 else codecs.lookup(encoding_of(data, name)).name, False, declaration)
 
     def decode(self, data: bytes, name: StrPath | None) -> str:
         try:
@@ -41,15 +42,15 @@ class Encoding:
             raise InputError("is not text: it holds a null character", name, text.count("\n", 0, null) + 1)
         return text
 
-    def encode(self, text: str, errors: str = "strict") -> bytes:
-        return (BYTE_ORDER_MARK * self.marked + text).encode(self.codec, errors)
+    def encode(self, text: str) -> bytes:
+        return (BYTE_ORDER_MARK * self.marked + text).encode(self.codec, self.errors)
 
-    def encode_translated(self, text: str, errors: str = "strict") -> bytes:
+    def encode_translated(self, text: str) -> bytes:
         """In this encoding where it holds the text and agrees with the file's declaration; otherwise in UTF-8."""
         found = self.declaration and self.declaration.search(text, 0, _DECLARATION_REACH)
         if not found or self.codec.startswith(_declared(text, self.declaration) or "unknown"):
             try:
-                return self.encode(text, errors)
+                return self.encode(text)
             except UnicodeEncodeError:
                 pass
         if found:
@@ -64,16 +65,3 @@ def _declared(head: str, declaration: re.Pattern[str] | None) -> str | None:
         return codecs.lookup(found[1]).name if found and "a".encode(found[1]) else None
     except (LookupError, UnicodeError):
         return None
-
-
-def _is_utf8(data: bytes) -> bool:
-    return len(data.decode(errors="ignore").encode()) == len(data)
-
-
-def encoding_of(data: bytes, name: StrPath | None) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16_le", "utf_16_be", "cp1252"], threshold=1.0).best()
-    if match is None:
-        raise InputError("is not text in a known encoding; save it as UTF-8", name)
-    return match.encoding

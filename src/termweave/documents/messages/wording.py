@@ -1,0 +1,74 @@
+"""One wording of a message: as plain text for the translator, and back in the program's syntax."""
+
+import html
+import re
+
+from termweave.documents.document import Results, Segment
+from termweave.documents.inline import ENTITY, codes_of, has_words, map_text, nest, texts_of, trim
+from termweave.documents.messages import accelerators
+from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.placeholders import Literal, keep_arguments_in_order
+from termweave.documents.sheet import spellings
+from termweave.text.markup import Marked, Role
+
+_ENTITY = re.compile(ENTITY)
+_TAG_START = re.compile(r"<(?=[\w/!])")
+_ICU_ARGUMENT = re.compile(r"\{\s*\w+\s*[,}]")
+_ICU_QUOTE = re.compile(r"'(?=['{}#]|$)")
+_I18NEXT_SYNTAX = re.compile(r"(?<=\{)(?=\{)|(?<=\$)(?=t\()")
+_WORD_JOINER = "\u2060"
+
+
+class Wording:
+    def __init__(self, scanned: Marked, dialect: Dialect, in_plural: bool = False) -> None:
+        self.source = nest(scanned, Role.WORD)
+        self.segment: Segment | None = None
+        self._dialect = dialect
+        self._in_plural = in_plural
+        self._head, core, self._tail = trim(self.source)
+        literals = [code for code in codes_of(self.source) if isinstance(code, Literal)]
+        words = " ".join(texts_of(core))
+        has_argument = any(_ICU_ARGUMENT.match(code.raw) for code in literals)
+        self._is_icu = dialect.icu or (has_argument and not dialect.doubled_braces)
+        self._has_tags = any(code.raw.startswith("<") and code.role is not Role.WORD for code in literals)
+        self._entities = spellings(_ENTITY, words, html.unescape)
+        core, self._access_key = accelerators.remove(core, dialect)
+        is_printf = dialect.printf or "%%" in words or any(code.raw.startswith("%") for code in literals)
+        self._doubled = (  # the signs that this string writes twice to mean themselves
+            "%" * (is_printf and "%" not in words.replace("%%", ""))
+            + "{}" * dialect.doubled_braces
+            + "'" * (self._is_icu and "''" in words)
+            + self._access_key[:1]
+        )
+        self.text = map_text(core, self._unescape)
+
+    def add_segment(self, place: str, key: str, target: Marked | None, draft: bool) -> None:
+        if has_words(self.text):
+            self.segment = Segment(self.text, place, key, target, draft)
+
+    def translated(self, results: Results) -> Marked:
+        if self.segment is None or (parts := results.translations.get(self.segment)) is None:
+            return self.source
+        parts, faithful = keep_arguments_in_order(self.text, parts, self._dialect)
+        if not faithful:
+            message = "the translation moves placeholders that can't be numbered; they are in the source's order"
+            results.warn(self.segment, "argument-order", message)
+        parts = map_text(parts, self._escape)
+        if self._access_key:
+            parts = accelerators.insert(parts, self._access_key)
+        return (*self._head, *parts, *self._tail)
+
+    def _unescape(self, text: str) -> str:
+        for sign in self._doubled:
+            text = text.replace(sign * 2, sign)
+        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+    def _escape(self, text: str) -> str:
+        text = text.translate({ord(sign): sign * 2 for sign in self._doubled} | self._entities)
+        if self._has_tags:
+            text = _TAG_START.sub("&lt;", text)
+        if not self._is_icu:
+            return _I18NEXT_SYNTAX.sub(_WORD_JOINER, text) if self._dialect.i18next else text
+        if "'" not in self._doubled:  # not every reader knows '', but a curly apostrophe is safe in all
+            text = _ICU_QUOTE.sub("’", text)
+        return re.sub("[{}#]+" if self._in_plural else "[{}]+", r"'\g<0>'", text)
