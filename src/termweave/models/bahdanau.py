@@ -23,10 +23,10 @@ from termweave.models.recurrent import (
 
 class BahdanauSettings(RecurrentSettings):
     architecture: Literal["bahdanau", "rnnencdec"]
-    embedding: int = Field(620, gt=0)
-    hidden: int = Field(1000, gt=0)
-    attention: int = Field(1000, gt=0)
-    maxout: int = Field(500, gt=0)
+    embedding: int = Field(default=620, gt=0)
+    hidden: int = Field(default=1000, gt=0)
+    attention: int = Field(default=1000, gt=0)
+    maxout: int = Field(default=500, gt=0)
 
     @model_validator(mode="after")
     def _tied_widths_agree(self) -> Self:

@@ -23,13 +23,13 @@ from termweave.models.recurrent import (
 
 class LuongSettings(RecurrentSettings):
     architecture: Literal["luong"]
-    embedding: int = Field(1000, gt=0)  # also the width of the attentional state
-    hidden: int = Field(1000, gt=0)
-    layers: int = Field(4, gt=0)
+    embedding: int = Field(default=1000, gt=0)  # also the width of the attentional state
+    hidden: int = Field(default=1000, gt=0)
+    layers: int = Field(default=4, gt=0)
     attention: Literal["global", "local-m", "local-p"] = "global"
     score: Literal["dot", "general", "concat", "location"] = "dot"
-    window: int = Field(10, gt=0)  # D
-    locations: int = Field(128, gt=0)  # the source positions that the location score can tell apart
+    window: int = Field(default=10, gt=0)  # D
+    locations: int = Field(default=128, gt=0)  # the source positions that the location score can tell apart
     input_feeding: bool = True
     reverse_source: bool = True
 

@@ -21,7 +21,7 @@ class RecurrentSettings(BaseModel):
 
     embedding: int = Field(gt=0)
     hidden: int = Field(gt=0)
-    dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
     tied: Literal["none", "target", "all"] = "none"  # which embeddings are the output matrix
     initialisation: Literal["paper", "scaled"] = "paper"  # the papers' small weights are slow to start learning
 

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from sacrebleu import BLEU, CHRF
 from torch import Tensor, nn
 
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.folder import write_folder
 from termweave.corpora import Pair
 from termweave.decoding import Source, Tokens
-from termweave.languages import base, uses_spaces
+from termweave.evaluation.quality import bleu, chrf
 from termweave.models.adapter import weights_of
 from termweave.models.loss import smoothed_loss
 from termweave.models.recurrent import RecurrentModel
@@ -58,6 +57,10 @@ class Learner:
         right = torch.tensor([token for target in targets for token in target], device=features.device)
         return smoothed_loss(features, self.network.output.weight, self.network.output.bias, right, smoothing)
 
+    def rate_factor(self, name: str) -> float:
+        """What multiplies the learning rate of the parameter with this name."""
+        return 1.0
+
     def translate(self, texts: Sequence[str], beam: int) -> list[str]:
         from termweave.translation.translator import Translator
 
@@ -72,11 +75,9 @@ class Learner:
         with torch.no_grad():
             starts = range(0, len(examples), _VALIDATION_BATCH)
             loss = sum(self.loss(examples[start : start + _VALIDATION_BATCH], 0.0).item() for start in starts)
-        tokeniser = "13a" if uses_spaces(self.target) else "zh" if base(self.target) == "zh" else "char"
-        metric = BLEU(tokenize=tokeniser, force=True) if settings.metric == "bleu" else CHRF()
-        translations = self.translate([source for source, _ in pairs], settings.beam)
-        score = metric.corpus_score(translations, [[target for _, target in pairs]]).score
-        return loss / sum(len(target) for _, target in examples), score
+        texts = self.translate([source for source, _ in pairs], settings.beam), [target for _, target in pairs]
+        score = bleu(*texts, self.target) if settings.metric == "bleu" else chrf(*texts)
+        return loss / sum(len(target) for _, target in examples), score.value
 
     def save(self, folder: Path) -> None:
         checkpoint = replace(self.checkpoint, weights=lambda: weights_of(self.network))

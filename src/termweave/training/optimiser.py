@@ -1,7 +1,7 @@
 """The optimisers, and their state as named tensors."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -10,42 +10,31 @@ from torch import Tensor, nn
 from termweave.training.recipe import OptimiserSettings
 
 Tensors = dict[str, Tensor]
+Group = dict[str, Any]
 SEPARATOR = "/"  # between a parameter's name and a key of its state
 _VOCABULARY_WIDE = ("source_embedding.", "target_embedding.", "output.")
 _NARROWEST_MATRIX = 16
 
 
 class Optimiser:
-    def __init__(self, parameters: Mapping[str, nn.Parameter], settings: OptimiserSettings) -> None:
+    def __init__(
+        self, parameters: Mapping[str, nn.Parameter], settings: OptimiserSettings, rate_factor: Callable[[str], float]
+    ) -> None:
         self.parameters = parameters
-        self._peak = settings.rate
-        matrices, tables, vectors = [], [], []
+        alike = defaultdict(list)
         for name, parameter in parameters.items():
-            if parameter.dim() != 2 or min(parameter.shape) < _NARROWEST_MATRIX:
-                vectors.append(parameter)
-            elif name.startswith(_VOCABULARY_WIDE) or "relative_bias" in name:
-                tables.append(parameter)
-            else:
-                matrices.append(parameter)
-        self.parts: list[torch.optim.Optimizer] = []
-        if settings.kind == "muon" and matrices:
-            self.parts.append(Muon(matrices, settings.weight_decay))
-            matrices = []
-        groups: list[dict[str, Any]] = [
-            {"params": matrices + tables, "weight_decay": settings.weight_decay},
-            {"params": vectors, "weight_decay": 0.0},
-        ]
-        if settings.kind == "sgd":
-            self.parts.append(torch.optim.SGD(groups, foreach=True))
-        elif settings.kind == "adadelta":
-            self.parts.append(torch.optim.Adadelta(groups, rho=0.95, eps=1e-6, foreach=True))
-        else:
-            self.parts.append(torch.optim.AdamW(groups, betas=settings.betas, fused=True))
+            is_matrix = parameter.dim() == 2 and min(parameter.shape) >= _NARROWEST_MATRIX
+            by_muon = settings.kind == "muon" and is_matrix and not name.startswith(_VOCABULARY_WIDE)
+            alike[by_muon, settings.rate * rate_factor(name), settings.weight_decay * is_matrix].append(parameter)
+        groups: dict[bool, list[Group]] = defaultdict(list)
+        for (by_muon, peak, decay), members in alike.items():
+            groups[by_muon].append({"params": members, "peak": peak, "weight_decay": decay})
+        self.parts = [Muon(some, {}) if by_muon else _standard(some, settings) for by_muon, some in groups.items()]
 
     def set_rate(self, factor: float) -> None:
         for part in self.parts:
             for group in part.param_groups:
-                group["lr"] = self._peak * factor
+                group["lr"] = group["peak"] * factor
 
     def with_gradients(self) -> list[torch.optim.Optimizer]:
         return [part for part in self.parts if any(member.grad is not None for member in _members(part))]
@@ -71,6 +60,14 @@ class Optimiser:
                 owners[parameter].state[parameter][key] = tensor.to("cpu" if on_host else parameter.device, copy=True)
 
 
+def _standard(groups: list[Group], settings: OptimiserSettings) -> torch.optim.Optimizer:
+    if settings.kind == "sgd":
+        return torch.optim.SGD(groups, foreach=True)
+    if settings.kind == "adadelta":
+        return torch.optim.Adadelta(groups, rho=0.95, eps=1e-6, foreach=True)
+    return torch.optim.AdamW(groups, betas=settings.betas, fused=True)
+
+
 def _members(optimiser: torch.optim.Optimizer) -> list[Tensor]:
     return [member for group in optimiser.param_groups for member in group["params"]]
 
@@ -83,12 +80,12 @@ class Muon(torch.optim.Optimizer):
 
     MOMENTUM = 0.95
 
-    def __init__(self, matrices: list[nn.Parameter], weight_decay: float) -> None:
-        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
-
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
-        [group] = self.param_groups
+        for group in self.param_groups:
+            self._update(group)
+
+    def _update(self, group: Group) -> None:
         by_shape = defaultdict(list)
         for matrix in group["params"]:
             if matrix.grad is not None:

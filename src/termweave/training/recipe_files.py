@@ -52,7 +52,7 @@ def _preset(name: str, named_in: Path | None) -> Path:
 
 def _read(path: Path) -> Table:
     try:
-        table = tomllib.loads("\n".join(read_text(path, MEBIBYTE).splitlines()))
+        table = tomllib.loads("\n".join(read_text(path, MEBIBYTE).splitlines()) + "\n")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"is not valid TOML: {error}", path) from None
     if "preset" not in table:

@@ -1,6 +1,6 @@
 """A new model, with vocabularies learned from the corpus."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 from torch import nn
@@ -10,7 +10,6 @@ from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.lexicon import Lexicon
 from termweave.errors import InputError
-from termweave.models.recurrent import RecurrentModel
 from termweave.models.recurrent_loading import build_recurrent
 from termweave.models.transformer import Transformer
 from termweave.text.subwords import WORD_START, Vocabulary
@@ -26,10 +25,9 @@ from termweave.training.vocabularies import (
     SOURCE,
     START,
     TARGET,
-    UNKNOWN,
     cached,
-    ranked_words,
     subwords,
+    words,
 )
 from termweave.training.workspace import Workspace
 
@@ -44,20 +42,21 @@ def from_scratch(workspace: Workspace) -> Learner:
     sides = (BOTH, BOTH) if model.tied == "all" else (SOURCE, TARGET)
     vocabularies: list[Vocabulary]
     if settings.kind == "words":
-        words = [ranked_words(workspace, side) for side in sides]
-        vocabularies = [WordVocabulary(ranked[: settings.size], UNKNOWN) for ranked in words]
+        vocabularies = [words(workspace, side, settings.size, settings.least_count) for side in sides]
     else:
         vocabularies = [subwords(workspace, side, settings.size) for side in sides]
     corpus = _corpus(workspace, "corpus", *vocabularies)
-    description, network = new_network(model, *(len(vocabulary.pieces) for vocabulary in vocabularies))
+    sizes = [len(vocabulary.pieces) for vocabulary in vocabularies]
+    description, network = new_network(model, *sizes)
     pairs = ((job.source, job.target),)
     frame = partial(_frame, str(job.folder), pairs)
-    checkpoint = Checkpoint(str(job.folder), "", description, *vocabularies, pairs, frame, weights=dict)
+    lexicon = None
     if settings.kind == "words":
-        learn = partial(_learn_lexicon, workspace, corpus, *words)
-        checkpoint = replace(checkpoint, lexicon=Lexicon.from_json(cached(workspace.folder / "lexicon.json", learn)))
-    if isinstance(network, RecurrentModel):
-        network.short_list = settings.candidates
+        learn = partial(_learn_lexicon, workspace, sides, *sizes)
+        lexicon = Lexicon.from_json(cached(workspace.folder / "lexicon.json", learn))
+    source, target = vocabularies
+    checkpoint = Checkpoint(str(job.folder), "", description, source, target, pairs, frame, dict, lexicon)
+    network.short_list = settings.candidates
     return Learner(checkpoint, network, corpus, job.source, job.target)
 
 
@@ -102,16 +101,15 @@ def _corpus(workspace: Workspace, name: str, source: Vocabulary, target: Vocabul
     return Corpus.cached(workspace.folder / name, workspace.pairs("train"), encoder(source), encoder(target), longest)
 
 
-def _learn_lexicon(workspace: Workspace, corpus: Corpus, source_words: list[str], target_words: list[str]) -> bytes:
+def _learn_lexicon(workspace: Workspace, sides: Sequence[Sequence[int]], source_size: int, target_size: int) -> bytes:
     """Learned over all words, for it is those outside the vocabulary that need a dictionary."""
     settings = workspace.job.recipe.vocabulary
-    if max(len(source_words), len(target_words)) > settings.size:
-        whole = (WordVocabulary(words, UNKNOWN) for words in (source_words, target_words))
-        corpus = _corpus(workspace, "all-words", *whole)
-    likely = likely_translations(corpus, settings.translations)
+    whole = [words(workspace, side, size=None, least_count=1) for side in sides]
+    source_words, target_words = (vocabulary.pieces for vocabulary in whole)
+    likely = likely_translations(_corpus(workspace, "all-words", *whole), settings.translations)
     translations = [
-        [target for target in likely.get(source, ()) if settings.candidates <= target < settings.size]
-        for source in range(min(settings.size, len(source_words)))
+        [target for target in likely.get(source, ()) if settings.candidates <= target < target_size]
+        for source in range(source_size)
     ]
     dictionary: dict[str, str] = {}
     for source, targets in sorted(likely.items()):  # of a word with and without a space before it, the commoner wins

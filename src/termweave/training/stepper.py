@@ -36,7 +36,7 @@ class Stepper:
         self._learner, self._recipe, self._cluster = learner, recipe, cluster
         self._window = Window(learner.network, recipe.sampling, recipe.seed) if recipe.sampling.tau else None
         network = learner.network.to(cluster.device).train()
-        self._optimiser = Optimiser(learner.trainable(), recipe.optimiser)
+        self._optimiser = Optimiser(learner.trainable(), recipe.optimiser, learner.rate_factor)
         self._objective: nn.Module = _Objective(network, (self._window or learner).loss)
         if cluster.size > 1:
             self._objective = DistributedDataParallel(self._objective, find_unused_parameters=True)

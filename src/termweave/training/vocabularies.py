@@ -12,7 +12,7 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from termweave.errors import InputError
 from termweave.files import write_atomically
 from termweave.text.subwords import SubwordVocabulary
-from termweave.text.words import split_words
+from termweave.text.words import WordVocabulary, split_words
 from termweave.training.workspace import Workspace
 
 MARKS = ("<pad>", "<unk>", "<s>", "</s>")
@@ -54,15 +54,15 @@ def subwords(workspace: Workspace, sides: Sequence[int], size: int) -> SubwordVo
     return SubwordVocabulary(segmenter, processor.id_to_piece(list(range(len(processor)))), UNKNOWN)
 
 
-def ranked_words(workspace: Workspace, sides: Sequence[int]) -> list[str]:
-    """The marks, then every word of the text from the commonest down."""
+def words(workspace: Workspace, sides: Sequence[int], size: int | None, least_count: int) -> WordVocabulary:
+    """At most `size` of the commonest words, each seen at least `least_count` times."""
 
     def count() -> bytes:
         counts = Counter(word for text in _texts(workspace, sides) for word in split_words(text))
-        return json.dumps([*MARKS, *(word for word, _ in counts.most_common())]).encode()
+        return json.dumps(counts.most_common()).encode()
 
-    words: list[str] = json.loads(cached(workspace.folder / f"words-{_name(sides)}.json", count))
-    return words
+    ranked = json.loads(cached(workspace.folder / f"words-{_name(sides)}.json", count))
+    return WordVocabulary([*MARKS, *(word for word, count in ranked if count >= least_count)][:size], UNKNOWN)
 
 
 def cached(path: Path, make: Callable[[], bytes]) -> bytes:
