@@ -7,6 +7,7 @@ from typing import Protocol
 from termweave.decoding import Tokens
 
 WORD_START = "▁"
+UNKNOWN_MARK = "\ufffd"
 Span = tuple[int, int]
 
 
@@ -42,5 +43,26 @@ class SubwordVocabulary:
 
     def encode(self, text: str) -> Encoded:
         found = self._processor.encode(text, return_type="offset_mapping")
-        tokens = tuple(self._ids.get(piece, self.unknown) for piece in found["pieces"])
-        return Encoded(tokens, tuple((end - len(text[start:end].lstrip()), end) for start, end in found["offsets"]))
+        tokens, spans = [], []
+        for piece, (start, end) in zip(found["pieces"], found["offsets"], strict=True):
+            start = end - len(text[start:end].lstrip())
+            if piece not in self._ids and len(piece) == end - start and not self._ids.keys().isdisjoint(piece):
+                # SentencePiece fuses a run of letters that it lacks, but fine-tuning may have added some of them.
+                tokens += [self._ids.get(letter, self.unknown) for letter in piece]
+                spans += [(place, place + 1) for place in range(start, end)]
+            else:
+                tokens.append(self._ids.get(piece, self.unknown))
+                spans.append((start, end))
+        return Encoded(tuple(tokens), tuple(spans))
+
+
+def decode(vocabulary: Vocabulary, tokens: Tokens) -> tuple[str, list[Span]]:
+    """The text, with `UNKNOWN_MARK` for each unknown token, and each token's span as in `Encoded`."""
+    text, spans = "", []
+    for token in tokens:
+        piece = UNKNOWN_MARK if token == vocabulary.unknown else vocabulary.pieces[token].replace(WORD_START, " ")
+        if not text or text[-1] == " ":
+            piece = piece.lstrip(" ")
+        text += piece
+        spans.append((len(text) - len(piece.lstrip(" ")), len(text)))
+    return text, spans

@@ -1,0 +1,70 @@
+"""What a translation must carry over unchanged."""
+
+from collections.abc import Iterator
+
+import regex
+
+from termweave.text.subwords import Span
+
+# In the text that is translated, each placeholder or inline code is one of these characters.
+WORD_MARK = "\ufffc"
+BREAK_MARK = "\u2029"
+
+_PRINTF_TAIL = r"[-+#0']{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh|ll|[hlLzjtq])?[A-Za-z@]"
+_UNNUMBERED = regex.compile(rf"%{_PRINTF_TAIL}|\{{\}}")
+_PATH_PART = r"[\w.@%+~*-]*[\w*]"
+_END = r"""(?<![.,;:!?'"”’»)\]])"""
+
+# Never shown to a model. Each alternative is bounded or possessive, so a search takes linear time.
+_OPAQUE = regex.compile(
+    rf"""
+      (?:\b[A-Za-z][A-Za-z0-9+.-]{{1,20}}://|\bwww\.|\bmailto:)
+        (?:[^\s<>"(){WORD_MARK}\p{{Han}}\u3000-\u30ff\uff00-\uffef]|\([^\s<>"()]{{0,200}}\))+{_END}|\b[a-z]{{2,20}}://
+    | (?<![\w.+-])[\w.+-]{{1,64}}+@[\w-]{{1,63}}(?:\.[\w-]{{1,63}})+
+    | [$%#]?\{{(?:[^{{}}]{{1,200}}+|\{{(?:[^{{}}]{{1,200}}+|\{{[^{{}}]{{0,200}}+\}}){{0,20}}+\}}){{0,20}}+\}}
+    | %%|%[A-Z][A-Z0-9_]{{1,40}}%|%\#@\w{{1,40}}@
+    | %(?:\d{{1,2}}\$|\([\w.]{{1,60}}\)|<\w{{1,60}}>){_PRINTF_TAIL}
+    | (?:(?<!\d)|(?=%[sd@](?![a-z])))%(?!-[a-z]{{2}}){_PRINTF_TAIL} | (?<!\d)%L?\d{{1,2}}(?!\d)
+    | \$\([^()\s]{{1,60}}\) | \$t\([^()]{{1,200}}\) | (?<!\w)\$[A-Za-z_]\w{{1,60}}\$?
+    | \[X\d{{1,6}}X\] | \[\[[^\[\]]{{1,100}}\]\] | `[^`]{{1,200}}+`
+    | &(?:[A-Za-z][\w.]{{1,40}}|\#\d{{1,7}}|\#x[0-9A-Fa-f]{{1,6}});
+    | (?<![\w/.)])(?:~|\.{{1,2}})?(?:/{_PATH_PART})+/?
+    | (?:\b[A-Za-z]:|(?<![\w\\])\\)(?:\\(?:(?:[\w.()-]{{1,40}}\ ){{1,3}}[\w.()-]{{1,40}}(?=\\)|{_PATH_PART}))+\\?
+    | (?<![\w./-])(?:[\w.-]{{1,60}}+/){{1,20}}+[\w-]{{1,60}}+\.[a-z][a-z0-9]{{0,4}}\b
+    | [!-~]{{80,}}+(?<=[\w=/]) | [{WORD_MARK}\ufffd]
+    """,
+    regex.VERBOSE,
+)
+_BREAK = regex.compile(r"\r\n|[\n\r\t\v\f\x00-\x1f\x85\u2028\u2029]|(?:\\[nrt])+")
+_PLACEHOLDER = regex.compile(rf"(?P<word>{_OPAQUE.pattern})|{_BREAK.pattern}", regex.VERBOSE)
+
+EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}](?<![©®™])|[\d#*]\ufe0f?\u20e3)\X)+"
+
+# Shown as they are, since models copy them and make use of them; checked afterwards.
+_CODE = regex.compile(
+    r"""(?<![\w.])(?:
+      [vV]?\d+(?:\.(?:\d+|[xX*])){2,}(?:[-+][A-Za-z0-9]+(?:\.\d+)*(?<=\d))? | [vV]\d+(?:\.\d+)* | \d+\.[xX]
+    | [A-Za-z0-9]*+(?:_++[A-Za-z0-9]++)+_*+
+    | (?:[A-Za-z][\w-]++\.){1,6}+[a-z][a-z0-9]{1,4}
+    | (?:[A-Z]++-)?+[A-Za-z]++\d[A-Za-z0-9]*+(?:-[A-Z0-9]++\b)*+ | [A-Z]{2,}+(?:-[A-Z]*+\d[A-Z0-9]*+)++ | 0x[0-9A-Fa-f]++
+    | (?<!-)--[a-z][a-z-]++ | [\#@][A-Za-z0-9]\w*+
+    )(?!\w)""",
+    regex.VERBOSE | regex.ASCII,
+)
+
+
+def placeholders(text: str) -> Iterator[tuple[Span, str]]:
+    """Placeholders, addresses and paths, which get `WORD_MARK`; and line breaks and tabs, which get `BREAK_MARK`."""
+    return ((found.span(), WORD_MARK if found["word"] else BREAK_MARK) for found in _PLACEHOLDER.finditer(text))
+
+
+def codes(text: str) -> Iterator[Span]:
+    """Version numbers, part numbers, identifiers, file names and flags."""
+    for found in _CODE.finditer(text):
+        if not (text[found.start() - 1 : found.start()].isalpha() or text[found.end() : found.end() + 1].isalpha()):
+            yield found.span()
+
+
+def is_unnumbered(placeholder: str) -> bool:
+    """Whether it takes the next argument, so that its order among its kind matters."""
+    return _UNNUMBERED.fullmatch(placeholder) is not None

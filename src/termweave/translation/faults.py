@@ -1,0 +1,181 @@
+"""What can be seen to be wrong with a draft."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from itertools import groupby, pairwise
+
+import numpy as np
+import regex
+
+from termweave.alignment.links import overlaps, words
+from termweave.glossary.finding import find_forbidden
+from termweave.languages import base
+from termweave.text.edits import span_array
+from termweave.text.forms import is_word
+from termweave.text.forms_table import has_dictionary
+from termweave.text.subwords import UNKNOWN_MARK, Span
+from termweave.translation.direction import Direction
+from termweave.translation.drafts import Draft
+from termweave.translation.pins import Pin, Sentence
+
+_WORD = regex.compile(r"\p{L}+")
+_NUMBER = regex.compile(r"\d+(?:[.,\s]\d{3}\b)*")
+_REPEATS = regex.compile(
+    r"(?i)(\b\w[^\n]{0,60}?)(?:\W{1,3}\1\b){2,}|(\b\w+\W+\w[^\n]{4,80}?)\W{1,3}\2\b|(\p{L}{1,12}?)\3{4,}"
+)
+_ECHO = regex.compile(r"(?i)\b(\p{L}{4,})\b(?:\W+\w{1,4})?\W+\1\b")
+
+
+class Flaw(Enum):
+    """Each with its weight: of two drafts, the one with less weight is kept."""
+
+    PLACEHOLDER = "placeholder", 9
+    LOOP = "repetition", 8
+    COPY = "untranslated", 7
+    TERM = "term-missing", 6
+    FORBIDDEN = "term-forbidden", 5
+    UNKNOWN = "unknown-letter", 4
+    DROPPED = "omission", 3
+    MISPLACED = "term-misplaced", 2
+    ORDER = "placeholder-order", 1
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    flaw: Flaw
+    source: Span = (0, 0)
+    target: Span = (0, 0)
+    pin: Pin | None = None
+
+
+def find_faults(draft: Draft, sentence: Sentence, direction: Direction, with_terms: bool) -> list[Fault]:
+    faults = [*_placeholders(draft, sentence), *_loops(draft, sentence), *_copies(draft, sentence, direction)]
+    faults += _omissions(draft, sentence)
+    faults += [Fault(Flaw.UNKNOWN, target=found.span()) for found in regex.finditer(UNKNOWN_MARK, draft.text)]
+    if with_terms:
+        faults += _terms(draft, sentence)
+        for entry in sentence.banned:
+            spans = find_forbidden(entry, draft.text, direction.target)
+            faults += [Fault(Flaw.FORBIDDEN, target=span) for span in spans if draft.is_free(span)]
+    return faults
+
+
+def weight(faults: list[Fault]) -> int:
+    return sum(fault.flaw.value[1] for fault in faults)
+
+
+def _placeholders(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
+    for pin in sentence.pins:
+        if (pin.is_copied and pin not in draft.places) or pin in draft.doubled:
+            yield Fault(Flaw.PLACEHOLDER, pin.span, pin=pin)
+    ordered = [draft.places[pin] for pin in sentence.pins if pin.ordered and pin in draft.places]
+    if any(later < earlier for earlier, later in pairwise(ordered)):
+        yield Fault(Flaw.ORDER)
+
+
+def _loops(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
+    """The span is what could be cut out."""
+    patterns = (_REPEATS, _ECHO) if len(sentence.text.split()) < 4 else (_REPEATS,)
+    for pattern in patterns:
+        if (found := pattern.search(draft.text)) and not _repeats_itself(sentence.text):
+            yield Fault(Flaw.LOOP, target=(found.end(found.lastindex or 0), found.end()))
+            return
+    expected = len(draft.attention.source) + sum(len(pin.entry.targets[0]) // 2 for pin in sentence.terms)
+    if draft.ran_on or len(draft.attention.target) > 2 * expected + 6:
+        yield Fault(Flaw.LOOP)
+
+
+def _repeats_itself(text: str) -> bool:
+    return bool(_REPEATS.search(text) or regex.search(r"(?i)\b(\w+)\W+(?:\w{1,3}\W+)?\1\b", text))
+
+
+def _copies(draft: Draft, sentence: Sentence, direction: Direction) -> Iterator[Fault]:
+    """Words of the source that the target language doesn't have: a large share of them, or several in a row."""
+    if base(direction.source) == base(direction.target):
+        return
+    pinned = {place for pin in sentence.pins for place in range(*pin.span)}
+    source = [found for found in _WORD.finditer(sentence.text) if found.start() not in pinned]
+    # A capital inside a sentence marks a name, unless the sentence is a title.
+    named = any(found[0].islower() and len(found[0]) > 4 for found in source)
+    common = {found[0].lower() for found in source if found[0].islower() or not (named and found.start())}
+    target = [found for found in _WORD.finditer(draft.text) if draft.is_free(found.span())]
+    copied = [found[0].lower() in common for found in target]
+    runs = [
+        list(run) for is_copy, run in groupby(zip(target, copied, strict=True), key=lambda pair: pair[1]) if is_copy
+    ]
+    if sum(copied) < 0.4 * len(source) and all(len(run) < 3 for run in runs):
+        return
+
+    def is_foreign(word: str) -> bool:
+        if not has_dictionary(direction.source) or not has_dictionary(direction.target):
+            return len(source) > 2 and all(copied)
+        return (
+            len(word) > 1
+            and not word.isupper()
+            and is_word(word, direction.source)
+            and not is_word(word, direction.target)
+        )
+
+    foreign = [[found.span() for found, _ in run if is_foreign(found[0])] for run in runs]
+    if sum(map(len, foreign)) < 0.4 * len(source):
+        foreign = [spans for spans in foreign if len(spans) >= 3]
+    for spans in filter(None, foreign):
+        yield Fault(Flaw.COPY, target=(spans[0][0], spans[-1][1]))
+
+
+def _omissions(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
+    """A run of source words that no target token attended to, or a number that is gone."""
+    attention = draft.attention
+    if not _WORD.search(draft.text):
+        yield Fault(Flaw.DROPPED, (0, len(sentence.text)))
+        return
+    neglected = attention.weights.max(axis=0) < 0.1
+    for is_neglected, run in groupby(range(len(neglected)), key=neglected.__getitem__):
+        tokens = list(run)
+        span = int(attention.source[tokens[0], 0]), int(attention.source[tokens[-1], 1])
+        if is_neglected and len(_WORD.findall(sentence.text, *span)) >= 5:
+            yield Fault(Flaw.DROPPED, span)
+            return
+    digits = regex.sub(r"\D", "", draft.text)
+    for found in _NUMBER.finditer(sentence.text):
+        # Hours and small numbers are rightly rewritten.
+        number = regex.sub(r"\D", "", found[0]).strip("0")
+        if (len(number) > 1 and number > "24") or len(number) > 2:
+            if number not in digits and found[0].isascii():
+                yield Fault(Flaw.DROPPED, found.span())
+                return
+
+
+def _terms(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
+    """A term is misplaced if it looks little at its source term while another word looks mainly there."""
+    placed = [pin for pin in sentence.terms if pin in draft.places]
+    yield from (Fault(Flaw.TERM, pin.span, pin=pin) for pin in sentence.terms if pin not in draft.places)
+    if not placed:
+        return
+    for pin, share, (rival, rival_share) in zip(placed, own_shares(draft, placed), rivals(draft, placed), strict=True):
+        if share < 0.25 and rival_share > 2 * share + 0.1:
+            yield Fault(Flaw.MISPLACED, pin.span, rival, pin)
+
+
+def _shares(draft: Draft, pins: list[Pin]) -> "np.ndarray[tuple[int, ...], np.dtype[np.float32]]":
+    """[target tokens, pins]: the part of a token's attention to the sentence that goes to a pin."""
+    weights = draft.attention.weights
+    own = overlaps(draft.attention.source, span_array(pin.span for pin in pins)).astype(np.float32)
+    return np.einsum("ts,sp->tp", weights, own) / (weights.sum(axis=1, keepdims=True) + 0.1)
+
+
+def own_shares(draft: Draft, pins: list[Pin]) -> list[float]:
+    inside = overlaps(draft.attention.target, span_array(draft.places[pin] for pin in pins))
+    return (_shares(draft, pins) * inside).max(axis=0, initial=0).tolist()
+
+
+def rivals(draft: Draft, pins: list[Pin]) -> list[tuple[Span, float]]:
+    """For each pin, the word outside all places that looks at it most: the model's own word for it."""
+    spans = [(start, end) for start, end in words(draft.text).tolist() if draft.text[start].isalnum()]
+    spans = [span for span in spans if draft.is_free(span)]
+    if not spans:
+        return [((0, 0), 0.0)] * len(pins)
+    tokens = overlaps(span_array(spans), draft.attention.target).astype(np.float32)
+    shares = np.einsum("wt,tp->wp", tokens, _shares(draft, pins)) / np.maximum(tokens.sum(axis=1, keepdims=True), 1)
+    return [(spans[best], float(shares[best, index])) for index, best in enumerate(shares.argmax(axis=0))]

@@ -1,0 +1,139 @@
+"""A segment taken apart: its running text, with one mark for each placeholder, and its tags as a tree beside it."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from termweave.decoding import Ints
+from termweave.errors import InputError, LimitError
+from termweave.glossary.entries import Match
+from termweave.glossary.glossary import Glossary
+from termweave.text.markup import Code, Marked, Role, flatten
+from termweave.text.protected import BREAK_MARK, WORD_MARK, placeholders
+from termweave.text.sentences import sentences, within_limit
+from termweave.text.subwords import Span
+from termweave.text.tags import parse_tags
+from termweave.translation.direction import Direction
+from termweave.translation.pins import Sentence, pin_sentence
+
+MAX_SEGMENT_LENGTH = 100_000
+MAX_NESTING = 100
+_SENTENCE_TOKENS = 96  # past this, models start to leave clauses out
+_PLACEHOLDER_TOKENS = 3
+
+
+@dataclass(slots=True)
+class Tag:
+    """A pair of codes around `start:end` of the running text. An anchor has no closing code, and holds nothing."""
+
+    opening: Code | None
+    start: int
+    end: int = 0
+    closing: Code | None = None
+    children: list["Tag"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    source: str  # as it was given
+    text: str
+    marks: dict[int, str | Code]  # what stands behind each mark in `text`
+    offsets: Ints  # [len(text), 2] each character's span in `source`
+    root: Tag
+    matches: list[Match]
+    sentences: list[tuple[Span, Sentence]]
+
+
+def check_length(length: int) -> None:
+    if length > MAX_SEGMENT_LENGTH:
+        raise LimitError(f"a segment of {length:,} characters is past the limit of {MAX_SEGMENT_LENGTH:,}")
+
+
+def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direction) -> Segment:
+    source = given if isinstance(given, str) else flatten(given)
+    check_length(
+        len(source) if isinstance(given, str) else sum(len(one) if isinstance(one, str) else 1 for one in given)
+    )
+    if not source.isascii() and any("\ud800" <= character <= "\udfff" for character in source):
+        raise InputError("the text holds half of a UTF-16 surrogate pair")
+    text, marks, offsets, root = _running_text(parse_tags(given) if isinstance(given, str) else given)
+    matches = glossary.match(text, direction.source) if glossary else []
+    matches = [match for match in matches if not {WORD_MARK, BREAK_MARK} & set(text[match.start : match.end])]
+    banned, starts = glossary.banned if glossary else (), [match.start for match in matches]
+    unbroken = [(match.start, match.end) for match in matches]
+
+    def excess(sentence: str) -> float:
+        if len(sentence) * _PLACEHOLDER_TOKENS < _SENTENCE_TOKENS:
+            return 0
+        tokens = direction.checkpoint.source_vocabulary.encode(sentence.replace(WORD_MARK, " a" * _PLACEHOLDER_TOKENS))
+        # A run of unknown letters is one token, however long.
+        return max(len(tokens.tokens), len(sentence) / 8) / _SENTENCE_TOKENS
+
+    def pinned(start: int, end: int) -> Sentence:
+        own = matches[bisect_left(starts, start) : bisect_left(starts, end)]
+        own = [replace(match, start=match.start - start, end=min(match.end, end) - start) for match in own]
+        behind = (
+            {place - start: flatten((marks[place],)) for place in range(start, end) if place in marks} if marks else {}
+        )
+        return pin_sentence(text[start:end], own, behind, banned, direction)
+
+    spans = [
+        part
+        for span in sentences(text, direction.source, unbroken)
+        for part in within_limit(text, span, unbroken, excess)
+    ]
+    return Segment(source, text, marks, offsets, root, matches, [(span, pinned(*span)) for span in spans])
+
+
+def _running_text(parts: Marked) -> tuple[str, dict[int, str | Code], Ints, Tag]:
+    pieces: list[str] = []
+    marks: dict[int, str | Code] = {}
+    starts: list[int] = []
+    ends: list[int] = []
+    open_tags, position = [Tag(None, 0)], 0
+
+    def add(piece: str, behind: str | Code | None = None) -> None:
+        nonlocal position
+        pieces.append(piece)
+        if behind is None:
+            starts.extend(range(position, position + len(piece)))
+            ends.extend(range(position + 1, position + len(piece) + 1))
+            position += len(piece)
+        else:
+            marks[len(starts)] = behind
+            starts.append(position)
+            ends.append(position := position + len(flatten((behind,))))
+
+    for part in parts:
+        if isinstance(part, str):
+            done = 0
+            for (start, end), mark in placeholders(part):
+                add(part[done:start])
+                add(mark, part[start:end])
+                done = end
+            add(part[done:])
+        elif part.role in (Role.WORD, Role.BREAK):
+            add(WORD_MARK if part.role is Role.WORD else BREAK_MARK, part)
+        else:
+            _nest(open_tags, part, len(starts))
+            position += len(part.raw)
+    if len(open_tags) > 1:
+        raise InputError("an inline code is opened but never closed")
+    open_tags[0].end = len(starts)
+    return "".join(pieces), marks, np.array([starts, ends], np.int32).T, open_tags[0]
+
+
+def _nest(open_tags: list[Tag], code: Code, place: int) -> None:
+    if code.role is Role.CLOSE:
+        if len(open_tags) == 1:
+            raise InputError("an inline code is closed but was never opened")
+        tag = open_tags.pop()
+        tag.end, tag.closing = place, code
+        return
+    tag = Tag(code, place, place)
+    open_tags[-1].children.append(tag)
+    if code.role is Role.OPEN:
+        open_tags.append(tag)
+        if len(open_tags) > MAX_NESTING + 1:
+            raise LimitError(f"tags are nested deeper than the limit of {MAX_NESTING}")

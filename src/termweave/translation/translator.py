@@ -1,0 +1,241 @@
+"""The public translator."""
+
+import os
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from itertools import repeat, zip_longest
+from typing import Literal
+
+from termweave.alignment.symmetrise import grow_diag_final_and
+from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
+from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
+from termweave.decoding import Model
+from termweave.errors import InputError
+from termweave.files import StrPath
+from termweave.glossary.glossary import Glossary
+from termweave.languages import normalise
+from termweave.search.jobs import Settings
+from termweave.text.markup import Marked
+from termweave.translation.aligning import align_pairs
+from termweave.translation.assembly import assemble
+from termweave.translation.direction import Direction, Members, load_members
+from termweave.translation.finishing import Finished
+from termweave.translation.methods import parse_method
+from termweave.translation.pins import Sentence
+from termweave.translation.results import Alignment, Translation
+from termweave.translation.scheduler import Scheduler, Task
+from termweave.translation.segments import Segment, take_apart
+from termweave.translation.sentence import SentenceTranslator
+
+MAX_BEAM = 64
+_ENGINE_ROWS, _TORCH_ROWS = 96, 192
+_REMEMBERED = 1024  # sentences that a stream remembers, to translate repeated ones once
+_ALIGNED_AT_ONCE = 16
+
+Glossaries = Glossary | Iterable[Glossary | None] | None
+Pending = tuple[Segment, list["Future[list[Finished]]"]]
+
+
+class Translator:
+    """Translates and aligns one language pair. Threads may share it, and their sentences are batched together."""
+
+    def __init__(self, members: Members, scheduler: Scheduler, direction: Direction) -> None:
+        """Use `Translator.load`."""
+        self._members, self._scheduler, self._direction = members, scheduler, direction
+
+    @classmethod
+    def load(
+        cls,
+        model: StrPath | Sequence[StrPath] | None = None,
+        *,
+        source: str | None = None,
+        target: str | None = None,
+        precision: Literal["int8", "float32"] = "int8",
+        device: Literal["cpu", "cuda"] = "cpu",
+        threads: int | None = None,
+        shortcuts: bool = True,
+    ) -> "Translator":
+        """`model` is a Hugging Face name or a folder, or several for an ensemble; without one, the pair's OPUS-MT.
+
+        A language may be left out where the model leaves no choice. Without `shortcuts`, search keeps its full beam,
+        the output layer scores every token, and repeated sentences are translated again.
+        """
+        if threads is not None and threads < 1:
+            raise InputError("threads must be at least 1")
+        source, target = (language and normalise(language) for language in (source, target))
+        if names := [model] if isinstance(model, str | os.PathLike) else list(model or ()):
+            checkpoints = [load_checkpoint(name) for name in names]
+        elif source and target:
+            checkpoints = [load_default_checkpoint(source, target)]
+        else:
+            raise InputError("name the two languages (--from and --to), or a model that knows its own")
+        source, target = _only_pair(checkpoints[0], source, target)
+        checkpoints[0].frame(source, target)  # refuse a wrong pair before the weights are prepared
+        members = load_members(checkpoints, precision, device, shortcuts)
+        if members.on_engine:
+            scheduler = Scheduler(threads or _cores(), _ENGINE_ROWS)
+        else:
+            import torch
+
+            if threads:
+                torch.set_num_threads(threads)
+            scheduler = Scheduler(1, _TORCH_ROWS * (8 if device == "cuda" else 1))
+        return cls(members, scheduler, members.direction(source, target))
+
+    @classmethod
+    def _from_memory(cls, checkpoint: Checkpoint, model: Model, source: str, target: str) -> "Translator":
+        """For validation during training: it leaves nothing in the cache."""
+        members = Members([checkpoint], [model], stored=False)
+        return cls(members, Scheduler(1, _TORCH_ROWS), members.direction(source, target))
+
+    @property
+    def source(self) -> str:
+        return self._direction.source
+
+    @property
+    def target(self) -> str:
+        return self._direction.target
+
+    @property
+    def pairs(self) -> tuple[tuple[str, str], ...]:
+        """All the language pairs that the model covers."""
+        return self._direction.checkpoint.pairs
+
+    def with_pair(self, source: str, target: str) -> "Translator":
+        """A translator for another of the model's pairs, which shares this one's weights and threads."""
+        return Translator(self._members, self._scheduler, self._members.direction(normalise(source), normalise(target)))
+
+    def translate(
+        self,
+        texts: Iterable[str | Marked],
+        glossary: Glossaries = None,
+        *,
+        terms: str = "auto",
+        beam: int = 4,
+        n_best: int = 1,
+    ) -> list[Translation]:
+        """One result for each text. `glossary` serves all texts, or is a list with one for each."""
+        return list(self.stream(texts, glossary, terms=terms, beam=beam, n_best=n_best))
+
+    def stream(
+        self,
+        texts: Iterable[str | Marked],
+        glossary: Glossaries = None,
+        *,
+        terms: str = "auto",
+        beam: int = 4,
+        n_best: int = 1,
+    ) -> Iterator[Translation]:
+        """As `translate`, but results come as they are ready, in order, and only a few hundred texts are held."""
+        if isinstance(texts, str):
+            raise InputError("give a list of texts, not one string")
+        if not (1 <= beam <= MAX_BEAM and 1 <= n_best <= MAX_BEAM):
+            raise InputError(f"the beam and the n-best list must be from 1 to {MAX_BEAM} wide")
+        direction = self._direction
+        learned = direction.checkpoint.terms
+        settings = Settings(
+            beam=max(beam, n_best),
+            inference_mask=bool(learned and learned.inference_mask),
+            attention_layer=direction.attention_layer,
+        )
+        if not self._members.shortcuts:
+            settings = replace(settings, margin=None)
+        translator = SentenceTranslator(direction, parse_method(terms, direction.checkpoint), n_best)
+        return self._stream(_with_glossaries(texts, glossary), translator, settings)
+
+    def _stream(
+        self, texts: Iterator[tuple[str | Marked, Glossary | None]], translator: SentenceTranslator, settings: Settings
+    ) -> Iterator[Translation]:
+        pending: deque[Pending] = deque()
+        recent: OrderedDict[Sentence, Future[list[Finished]]] = OrderedDict()
+        ahead, caller = 0, object()
+
+        def start(sentence: Sentence) -> "Future[list[Finished]]":
+            result = recent.pop(sentence, None)
+            if result is None:
+                task = Task((self._direction, settings), translator.translate(sentence))
+                self._scheduler.submit(caller, [task])
+                result = task.result
+            if self._members.shortcuts:
+                recent[sentence] = result
+                if len(recent) > _REMEMBERED:
+                    recent.popitem(last=False)
+            return result
+
+        try:
+            for text, glossary in texts:
+                segment = take_apart(text, glossary, self._direction)
+                pending.append((segment, [start(sentence) for _, sentence in segment.sentences]))
+                ahead += len(segment.sentences) or 1
+                while ahead > self._scheduler.rows * self._scheduler.workers * 2:
+                    ahead -= len(pending[0][1]) or 1
+                    yield self._finish(pending)
+            while pending:
+                yield self._finish(pending)
+        finally:
+            for _, results in pending:
+                for result in results:
+                    result.cancel()
+
+    def _finish(self, pending: deque[Pending]) -> Translation:
+        """The oldest segment. Its k-th alternative takes each sentence's k-th, or that sentence's last."""
+        segment, futures = pending[0]
+        lists = [future.result() for future in futures]
+        pending.popleft()
+        best, *others = (
+            assemble(segment, [found[min(rank, len(found) - 1)] for found in lists], self._direction)
+            for rank in range(max(map(len, lists), default=1))
+        )
+        return replace(best, alternatives=tuple(others)) if others else best
+
+    def align(
+        self, sources: Iterable[str], targets: Iterable[str], *, reverse: "Translator | None" = None
+    ) -> list[Alignment]:
+        """Word links for given translations. With a translator for the `reverse` direction, they are symmetrised."""
+        sources, targets = list(sources), list(targets)
+        if len(sources) != len(targets):
+            raise InputError(f"there are {len(sources):,} sources but {len(targets):,} targets")
+        pairs = list(zip(sources, targets, strict=True))
+        parts = [pairs[first : first + _ALIGNED_AT_ONCE] for first in range(0, len(pairs), _ALIGNED_AT_ONCE)]
+        with ThreadPoolExecutor(self._scheduler.workers) as pool:
+            found = [one for part in pool.map(align_pairs, parts, repeat(self._direction)) for one in part]
+        if reverse is None:
+            return found
+        return [
+            replace(one, links=tuple(grow_diag_final_and(one.links, [(i, j) for j, i in other.links])))
+            for one, other in zip(found, reverse.align(targets, sources), strict=True)
+        ]
+
+
+def _with_glossaries(
+    texts: Iterable[str | Marked], glossary: Glossaries
+) -> Iterator[tuple[str | Marked, Glossary | None]]:
+    if glossary is None or isinstance(glossary, Glossary):
+        yield from zip(texts, repeat(glossary))
+        return
+    if isinstance(glossary, str | os.PathLike | Mapping):
+        raise InputError("make the glossary with Glossary({...}) or Glossary.load(path, source=..., target=...)")
+    for text, own in zip_longest(texts, glossary, fillvalue=...):
+        if text is ... or own is ...:
+            raise InputError("a list of glossaries must have one for each text")
+        yield text, own
+
+
+def _only_pair(checkpoint: Checkpoint, source: str | None, target: str | None) -> tuple[str, str]:
+    if source and target:
+        return source, target
+    fitting = {
+        (source or pair[0], target or pair[1])
+        for pair in checkpoint.pairs
+        if all(not wanted or closest(wanted, [own]) for wanted, own in zip((source, target), pair, strict=True))
+    }
+    if len(fitting) != 1 or ANY_LANGUAGE in next(iter(fitting)):
+        raise InputError(f"name both languages (--from and --to): {checkpoint.name} doesn't settle them")
+    return fitting.pop()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
