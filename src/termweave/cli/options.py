@@ -18,3 +18,7 @@ Glossaries = Annotated[
 Precision = Annotated[Literal["int8", "float32"], Option(help="The arithmetic of the CPU engine.")]
 Device = Annotated[Literal["cpu", "cuda"], Option(help="cuda runs the PyTorch models in half precision.")]
 Threads = Annotated[int | None, Option(min=1, max=1024, help="How many cores to use; all of them by default.")]
+Shortcuts = Annotated[
+    bool,
+    Option("--shortcuts/--no-shortcuts", help="Prune the beam, score only likely tokens, and translate repeats once."),
+]

@@ -1,5 +1,6 @@
 """A segment taken apart: its running text, with one mark for each placeholder, and its tags as a tree beside it."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
@@ -21,6 +22,7 @@ MAX_SEGMENT_LENGTH = 100_000
 MAX_NESTING = 100
 _SENTENCE_TOKENS = 96  # past this, models start to leave clauses out
 _PLACEHOLDER_TOKENS = 3
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(slots=True)
@@ -45,18 +47,17 @@ class Segment:
     sentences: list[tuple[Span, Sentence]]
 
 
-def check_length(length: int) -> None:
-    if length > MAX_SEGMENT_LENGTH:
-        raise LimitError(f"a segment of {length:,} characters is past the limit of {MAX_SEGMENT_LENGTH:,}")
+def check_text(text: str) -> None:
+    if len(text) > MAX_SEGMENT_LENGTH:
+        raise LimitError(f"a text of {len(text):,} characters is past the limit of {MAX_SEGMENT_LENGTH:,}")
+    if _SURROGATE.search(text):
+        raise InputError("the text holds half of a UTF-16 surrogate pair")
 
 
 def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direction) -> Segment:
     source = given if isinstance(given, str) else flatten(given)
-    check_length(
-        len(source) if isinstance(given, str) else sum(len(one) if isinstance(one, str) else 1 for one in given)
-    )
-    if not source.isascii() and any("\ud800" <= character <= "\udfff" for character in source):
-        raise InputError("the text holds half of a UTF-16 surrogate pair")
+    # A document's codes, such as an embedded image, may be of any length.
+    check_text(given if isinstance(given, str) else "".join(one if isinstance(one, str) else " " for one in given))
     text, marks, offsets, root = _running_text(parse_tags(given) if isinstance(given, str) else given)
     matches = glossary.match(text, direction.source) if glossary else []
     matches = [match for match in matches if not {WORD_MARK, BREAK_MARK} & set(text[match.start : match.end])]

@@ -2,7 +2,7 @@
 
 import os
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import repeat, zip_longest
@@ -128,7 +128,7 @@ class Translator:
         terms: str = "auto",
         beam: int = 4,
         n_best: int = 1,
-    ) -> Iterator[Translation]:
+    ) -> Generator[Translation, None, None]:
         """As `translate`, but results come as they are ready, in order, and only a few hundred texts are held."""
         if isinstance(texts, str):
             raise InputError("give a list of texts, not one string")
@@ -148,7 +148,7 @@ class Translator:
 
     def _stream(
         self, texts: Iterator[tuple[str | Marked, Glossary | None]], translator: SentenceTranslator, settings: Settings
-    ) -> Iterator[Translation]:
+    ) -> Generator[Translation, None, None]:
         pending: deque[Pending] = deque()
         recent: OrderedDict[Sentence, Future[list[Finished]]] = OrderedDict()
         ahead, caller = 0, object()
