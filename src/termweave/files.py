@@ -47,8 +47,11 @@ def _detect(data: bytes, name: StrPath | None) -> "CharsetMatch":
     # An encoding that the text declares is ignored, as editors leave old declarations standing.
     candidates = ["utf_8", "utf_16", "utf_32", "cp1252"]
     match = from_bytes(data, cp_isolation=candidates, threshold=0.5, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    if match is None:
         raise InputError("is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", name)
+    if (null := str(match).find("\0")) >= 0:
+        line = str(match).count("\n", 0, null) + 1
+        raise InputError("is not text, as it holds a null character; save it as UTF-8", name, line)
     return match
 
 

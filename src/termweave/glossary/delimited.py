@@ -34,7 +34,7 @@ def read_rows(text: str, path: StrPath) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
+            yield line, list(map(str.strip, cells))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
@@ -75,6 +75,6 @@ def _is_quoted(text: str) -> bool:
 
 def _is_padded(text: str, separator: str) -> bool:
     """Whether spaces follow closing quotation marks, as in `"folder" , "Ordner"`."""
-    return bool(
+    return '" ' in text and bool(
         re.search(rf'(^|{re.escape(separator)}) *"[^"\r\n]+" +({re.escape(separator)}|\r?$)', text, re.MULTILINE)
     )

@@ -45,8 +45,8 @@ class _Layer:
         for last in range(first, len(readings)):
             if last > first:
                 keys = [f"{key} {word}" for key in keys for word in readings[last]]
-            if found := [entry for key in sorted(self.entries.keys() & keys) for entry in self.entries[key]]:
-                yield last, found
+            if found := self.entries.keys() & keys:
+                yield last, [entry for key in sorted(found) for entry in self.entries[key]]
             if not (keys := self.beginnings.intersection(keys)):
                 return
 
@@ -73,7 +73,9 @@ class Glossary:
         """Read one language pair from a CSV, TSV, OmegaT, XLSX or TBX file."""
         from termweave.glossary.reading import read_entries
 
-        return cls(read_entries(path, source, target))
+        glossary = cls()
+        glossary._layers = (_Layer(read_entries(path, source, target)),)
+        return glossary
 
     @classmethod
     def layered(cls, *glossaries: "Glossary | None") -> "Glossary":

@@ -24,6 +24,7 @@ _BEFORE_INFINITIVES = word_set(
     "want wants wanted need needs needed like how able unable order try tries tried have has had going "
     "wish fail fails failed you ready possible forget remember not is"
 )
+_LINKING = word_set("to and or then you it this that which who not also")
 _BEFORE_PARTICIPLES = word_set("am is are was were be been being")
 # Other languages: the words before a noun, the words before a verb, and the endings that make an infinitive.
 _CUES = {
@@ -102,6 +103,20 @@ def _english(earlier: str, previous: str, word: str, following: str, inflected: 
         return Use.VERB
     if following in _OBJECTS and (opens_clause or previous in ("to", "you", "it", "and", "or", "then", ",")):
         return Use.VERB
-    if earlier in _DETERMINERS - {"this"} or following in _BEFORE_PARTICIPLES | {"of", "has", "have"}:
-        return Use.UNCLEAR if following in _OBJECTS else Use.NOUN
-    return Use.UNCLEAR
+    if following in _OBJECTS:
+        return Use.UNCLEAR
+    if following in _BEFORE_PARTICIPLES | {"of", "has", "have"}:
+        return Use.NOUN
+    return Use.UNCLEAR if _verb_fits(earlier, previous, word.endswith("s") and inflected, following) else Use.NOUN
+
+
+def _verb_fits(earlier: str, previous: str, ends_in_s: bool, following: str) -> bool:
+    """Whether a verb could stand here: in a command, after a linking word, or after a subject that it agrees with."""
+    if not previous.isalpha():
+        return not ends_in_s or previous == ","
+    if previous in _LINKING or previous.endswith("ly"):
+        return True
+    after_plural = previous.endswith("s") and listed_lemma(previous, "en") != previous
+    if ends_in_s:  # "the user books flights", but "delete books" and "the old books."
+        return not after_plural and earlier.isalpha() and following.isalpha()
+    return after_plural

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 from termweave.errors import InputError
 from termweave.files import StrPath
@@ -15,12 +16,21 @@ FORMULA_STARTS = tuple("=+-@")
 _HEADER_REACH = 20  # rows, so that titles may stand above the header
 _YES = frozenset({"true", "yes", "y", "x", "1", "wahr", "ja", "j", "vrai", "oui", "sí", "si", "✓", "✔"})
 _NO = frozenset({"", "false", "no", "n", "0", "-", "falsch", "nein", "faux", "non"})
+_NEEDS_CARE = re.compile(r"['|;]|  |[^\S ]")  # what `_term` and `_alternatives` may change
+
+
+class _Marks(NamedTuple):
+    forbids_target: bool
+    forbidden: tuple[str, ...]
+    keep: bool
+    exact: bool
+    part_of_speech: str | None
 
 
 class Table:
     def __init__(self, rows: Iterable[Row], source: str, target: str, path: StrPath) -> None:
         self._path = path
-        rows = (row for row in rows if any(row[1]) and not _is_comment(row[1]))
+        rows = (row for row in rows if any(row[1]) and not (row[1][0][:1] == "#" and _is_comment(row[1])))
         head = list(islice(rows, _HEADER_REACH))
         if _names_pair_in_each_row(head):
             self._layout = Layout([[0]], [[1]], {})
@@ -41,21 +51,31 @@ class Table:
 
     def entries(self) -> Iterator[Entry]:
         layout = self._layout
-        columns = list(chain(*layout.sources, *layout.targets, *layout.details.values()))
-        padding = [""] * (max(columns) + 1)
-        notes = layout.details.get("note", [])
-        only_notes = layout.details.keys() <= {"note"}
+        padding = [""] * (max(chain(*layout.sources, *layout.targets, *layout.details.values())) + 1)
+        note_columns = layout.details.get("note", [])
+        mark_columns = [at for role, columns in layout.details.items() if role != "note" for at in columns]
+        [source_column, *_], [target_column, *_] = layout.sources[0], layout.targets[0]
+        has_synonyms = len(layout.sources[0]) + len(layout.targets[0]) > 2
+        targets: tuple[str, ...]
+        known_marks: dict[tuple[str, ...], _Marks] = {}  # few rows differ in these
         for line, cells in self._rows:
-            self._check_width(cells, line)
+            if len(cells) != layout.width:
+                self._check_width(cells, line)
             cells = cells + padding
-            sources = _first_group(cells, layout.sources)
-            targets = _alternatives(_first_group(cells, layout.targets), sources)
-            note = " ".join(filter(None, [cells[at] for at in notes]))
-            if not only_notes:
-                yield from self._detailed(sources, targets, note, cells, line)
-            elif targets:
-                for source in sources:
-                    yield Entry(source, targets, note=note)
+            source, target = cells[source_column], cells[target_column]
+            if source and target and not has_synonyms and not _NEEDS_CARE.search(f"{source} {target}"):
+                sources, targets = [source], (target,)
+            else:
+                sources = _first_group(cells, layout.sources)
+                targets = _alternatives(_first_group(cells, layout.targets), sources)
+            note = " ".join([cells[at] for at in note_columns]).strip()
+            if (marks := known_marks.get(key := tuple([cells[at] for at in mark_columns]))) is None:
+                marks = known_marks[key] = self._marks(cells, line)
+            forbidden = targets if marks.forbids_target else marks.forbidden
+            for source in sources or [""]:
+                accepted = (source,) if marks.keep else () if marks.forbids_target else targets
+                if forbidden or (source and accepted):
+                    yield Entry(source, accepted if source else (), forbidden, marks.exact, marks.part_of_speech, note)
 
     def _check_width(self, cells: list[str], line: int) -> None:
         width = self._layout.width
@@ -65,26 +85,20 @@ class Table:
         if len(cells) == 1 and re.fullmatch(r"[^\t;,]+(\t|[;,](?![\s\d]))[^\t;,]+", cells[0]):
             raise InputError("has another separator than the other lines", self._path, line)
 
-    def _detailed(
-        self, sources: list[str], targets: tuple[str, ...], note: str, cells: list[str], line: int
-    ) -> Iterator[Entry]:
+    def _marks(self, cells: list[str], line: int) -> _Marks:
         details = {
             role: next(filter(None, (cells[at] for at in ats)), "") for role, ats in self._layout.details.items()
         }
-        keep = self._flag(details, "keep", line) or (
-            bool(details.get("translatable")) and not self._flag(details, "translatable", line)
+        untranslatable = bool(details.get("translatable")) and not self._flag(details, "translatable", line)
+        # This column either marks the row's own target as forbidden, or lists other terms that are.
+        listed = details.get("forbidden", "")
+        return _Marks(
+            forbids_target=listed.lower() in _YES or forbids(details.get("status", "")),
+            forbidden=() if listed.lower() in _YES | _NO else _alternatives([_term(listed)], []),
+            keep=untranslatable or self._flag(details, "keep", line),
+            exact=self._flag(details, "exact", line),
+            part_of_speech=part_of_speech(details.get("part_of_speech", "")),
         )
-        exact, listed = self._flag(details, "exact", line), details.get("forbidden", "")
-        # The column either marks the row's own target as forbidden, or lists other terms that are.
-        if listed.lower() in _YES or forbids(details.get("status", "")):
-            targets, forbidden = (), targets
-        else:
-            forbidden = () if listed.lower() in _NO else _alternatives([_term(listed)], sources)
-        kind = part_of_speech(details.get("part_of_speech", ""))
-        for source in sources or [""]:
-            accepted = ((source,) if keep else targets) if source else ()
-            if accepted or forbidden:
-                yield Entry(source, accepted, forbidden, exact, kind, note)
 
     def _flag(self, details: dict[str, str], role: str, line: int) -> bool:
         value = details.get(role, "").lower()
@@ -97,7 +111,7 @@ class Table:
 
 def _is_comment(cells: list[str]) -> bool:
     """OmegaT's comments start with "#". An entry may too ("#hashtag"), and so may a header ("#", "en", "de")."""
-    return cells[0].startswith(("# ", "##")) or (cells[0].startswith("#") and not any(cells[1:]))
+    return cells[0].startswith(("# ", "##")) or not any(cells[1:])
 
 
 def _names_pair_in_each_row(rows: Sequence[Row]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from termweave.errors import InputError
 from termweave.files import StrPath
@@ -14,14 +14,11 @@ if TYPE_CHECKING:
     from lxml.etree import _Element
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-_SECTIONS = ("{*}langSet", "{*}langSec")
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus", "Status", "status")
+_CATEGORIES = {"partOfSpeech", "note", "definition", "forbidden", "Translation needed", *_STATUSES}
 
-
-class _Term(NamedTuple):
-    text: str
-    status: str = ""
-    part_of_speech: str | None = None
+Facts = dict[str, str]  # data categories, each named by its element's `type` or else by its tag
+Term = tuple[str, Facts]
 
 
 def read_tbx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[Entry]:
@@ -29,64 +26,75 @@ def read_tbx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[E
     root = parse_xml(data, path)
     if _name(root.tag) not in ("martif", "tbx", "TBX"):
         raise InputError(f"is XML with the root <{_name(root.tag)}>, but not TBX", path)
-    labels = dict.fromkeys(_label(section) for section in root.iter(*_SECTIONS))
+    labels = dict.fromkeys(map(_label, root.iter("{*}langSet", "{*}langSec")))
     tags = {label: language_named(label, (source, target)) or label for label in labels}
-    source_tags, target_tags = (
-        serving(tags.values(), source, target, path),
-        serving(tags.values(), target, source, path),
+    source_labels, target_labels = (
+        [label for tag in serving(tags.values(), wanted, other, path) for label in labels if tags[label] == tag]
+        for wanted, other in ((source, target), (target, source))
     )
-    if not source_tags or not target_tags:
+    if not source_labels or not target_labels:
         offered = ", ".join(sorted(filter(None, set(tags.values())))) or "none"
-        raise InputError(f"has no terms in {target if source_tags else source}; its languages are {offered}", path)
+        raise InputError(f"has no terms in {target if source_labels else source}; its languages are {offered}", path)
     for concept in root.iter("{*}termEntry", "{*}conceptEntry"):
-        terms: dict[str, list[_Term]] = {}
-        facts: dict[str, str] = {}
-        for child in concept:
-            if not isinstance(child.tag, str):
-                continue
-            if _name(child.tag) not in ("langSet", "langSec"):
-                facts |= _facts(child)
-            elif (tag := tags[_label(child)]) in source_tags or tag in target_tags:
-                terms.setdefault(tag, []).extend(_terms(child))
-        sources = [term for tag in source_tags for term in terms.get(tag, ())]
-        targets = next(filter(None, map(terms.get, target_tags)), [])
+        terms, facts = _read_concept(concept)
+        sources = [term for label in source_labels for term in terms.get(label, ())]
+        targets = next(filter(None, map(terms.get, target_labels)), [])
         yield from _entries(sources, targets, facts, concept.get("weblate-flags", ""))
 
 
-def _entries(sources: list[_Term], targets: list[_Term], facts: dict[str, str], flags: str) -> Iterator[Entry]:
-    forbidden = tuple(term.text for term in targets if forbids(term.status) or forbids(flags))
-    preferred_first = sorted(targets, key=lambda term: not term.status.startswith("preferred"))
-    accepted = tuple(term.text for term in preferred_first if term.text not in forbidden)
+def _read_concept(concept: "_Element") -> tuple[dict[str, list[Term]], Facts]:
+    """Its terms by language, and its own facts. In every dialect, what is said about a term follows the term."""
+    terms: dict[str, list[Term]] = {}
+    concept_facts: Facts = {}
+    facts, label = concept_facts, ""
+    for element in concept.iterdescendants():
+        name = _name(element.tag)
+        if name == "term":
+            facts = {}
+            if text := _text(element):
+                terms.setdefault(label, []).append((text, facts))
+        elif name in ("langSet", "langSec"):
+            facts, label = {}, _label(element)
+        elif name not in ("tig", "termSec") and (category := element.get("type", name)) in _CATEGORIES:
+            (concept_facts if element.getparent() is concept else facts)[category] = _text(element)
+    return terms, concept_facts
+
+
+def _entries(sources: list[Term], targets: list[Term], facts: Facts, flags: str) -> list[Entry]:
+    preferred: tuple[str, ...] = ()
+    accepted: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    kind = facts.get("partOfSpeech", "")
+    for text, about in targets:
+        status = _status(about) if about else ""
+        kind = kind or about.get("partOfSpeech", "")
+        if forbids(status + flags):
+            forbidden += (text,)
+        elif status.startswith("preferred"):
+            preferred += (text,)
+        else:
+            accepted += (text,)
+    accepted = preferred + accepted
     keep = "read-only" in flags or facts.get("Translation needed", "").lower() == "no"
-    kinds = [part_of_speech(facts.get("partOfSpeech", "")), *(term.part_of_speech for term in sources + targets)]
     note = facts.get("note") or facts.get("definition", "")
-    if forbidden and not sources:
-        yield Entry("", (), forbidden, note=note)
-    for term in sources:
-        if accepted or forbidden or keep:
-            kind = term.part_of_speech or next(filter(None, kinds), None)
-            yield Entry(term.text, (term.text,) if keep else accepted, forbidden, False, kind, note)
+    if not sources:
+        return [Entry("", (), forbidden, note=note)] if forbidden else []
+    # Synonyms share a part of speech, which is often given for only one of them.
+    for _, about in sources:
+        kind = about.get("partOfSpeech", kind)
+    return [
+        Entry(
+            text, (text,) if keep else accepted, forbidden, False, part_of_speech(about.get("partOfSpeech", kind)), note
+        )
+        for text, about in sources
+        if accepted or forbidden or keep
+    ]
 
 
-def _terms(section: "_Element") -> Iterator[_Term]:
-    for element in section.iter("{*}term"):
-        if not (text := _text(element)):
-            continue
-        facts: dict[str, str] = {}
-        for sibling in element.itersiblings():
-            facts |= _facts(sibling)
-        if not facts:
-            yield _Term(text)
-            continue
-        status = next((facts[name] for name in _STATUSES if name in facts), "")
-        status = "forbidden" if facts.get("forbidden", "").lower() == "true" else status
-        yield _Term(text, status, part_of_speech(facts.get("partOfSpeech", "")))
-
-
-def _facts(element: "_Element") -> dict[str, str]:
-    """The data categories in an element, each named by its `type` or else by its tag."""
-    found = (child for child in element.iter() if isinstance(child.tag, str))
-    return {child.get("type") or _name(child.tag): _text(child) for child in found if child.text}
+def _status(about: Facts) -> str:
+    if about.get("forbidden", "").lower() == "true":
+        return "forbidden"
+    return next((about[name] for name in _STATUSES if name in about), "")
 
 
 def _label(section: "_Element") -> str:
@@ -94,8 +102,9 @@ def _label(section: "_Element") -> str:
 
 
 @lru_cache(maxsize=256)
-def _name(tag: str) -> str:
-    return tag.rpartition("}")[2]
+def _name(tag: object) -> str:
+    """Without its namespace. A comment's tag is no string."""
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def _text(element: "_Element") -> str:

@@ -21,7 +21,7 @@ def read_xlsx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[
     tables, errors = [], []
     for sheet in _sheets(data, path):
         try:
-            rows = ((line, [_text(value) for value in values]) for line, values in enumerate(sheet, 1))
+            rows = ((line, list(map(_text, values))) for line, values in enumerate(sheet, 1))
             tables.append(Table(rows, source, target, path))
         except InputError as error:  # another sheet may be for this pair
             errors.append(error)
@@ -62,4 +62,6 @@ def _column_number(letters: bytes) -> int:
 
 
 def _text(value: object) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    if isinstance(value, str):
+        return value.strip()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -6,10 +6,11 @@ from termweave.glossary.checking import pair_with_targets
 from termweave.glossary.finding import find_forbidden
 from termweave.glossary.glossary import Glossary
 from termweave.text.markup import Code, Marked, Role, flatten
+from termweave.text.protected import WORD_MARK, placeholders
+from termweave.text.tags import parse_tags
 from termweave.translation.results import Term, TermStatus, Translation
 
 BREACHES = (TermStatus.MISSING, TermStatus.FORBIDDEN)
-_OBJECT = "\ufffc"
 
 
 def check(source: str | Marked, translation: str | Marked, glossary: Glossary, pair: tuple[str, str]) -> Translation:
@@ -35,11 +36,14 @@ def _terms(source: str, text: str, glossary: Glossary, pair: tuple[str, str]) ->
 
 
 def _prose(text: str | Marked) -> str:
-    """The text with its codes blanked out, so that no term is seen in them and every span stays in its place."""
-    return "".join(map(_blanked, (text,) if isinstance(text, str) else text))
+    """The text with codes and placeholders blanked out, so that no term is seen in them and spans stay in place."""
+    letters = list("".join(map(_blanked, parse_tags(text) if isinstance(text, str) else text)))
+    for (start, end), _ in placeholders("".join(letters)):
+        letters[start:end] = WORD_MARK * (end - start)
+    return "".join(letters)
 
 
 def _blanked(part: str | Code) -> str:
     if isinstance(part, str):
         return part
-    return (_OBJECT if part.role in (Role.WORD, Role.BREAK) else " ") * len(part.raw)
+    return (WORD_MARK if part.role in (Role.WORD, Role.BREAK) else " ") * len(part.raw)

@@ -31,7 +31,7 @@ def heat_map(alignments: Iterable[Alignment]) -> str:
         title = f"Pair {number}"
         left = _MARGIN + _room([title, *alignment.target_words])
         top = height + _room(alignment.source_words)
-        maps.append(f'<text x="{_MARGIN}" y="{height + 12}" font-weight="bold">{title}</text>')
+        maps.append(f'<text x="{_MARGIN}" y="{height + 12}">{title}</text>')
         maps.append(f'<g transform="translate({left} {top})">{"".join(_draw(alignment))}</g>')
         width = max(width, left + _CELL * len(alignment.source_words) + _MARGIN)
         height = top + _CELL * len(alignment.target_words) + 2 * _MARGIN

@@ -40,8 +40,9 @@ class ReviewPage:
         ]
         self._segments[bool(problems)] += 1
         self._statuses.update(term.status for term in terms)
+        called_for = [term for term in terms if term.status is not TermStatus.FORBIDDEN]
         links = " ".join(f"{source}-{target}" for source, target in translation.alignment)
-        source = _marked(translation.source, [(term.source_span, term) for term in terms])
+        source = _marked(translation.source, [(term.source_span, term) for term in called_for])
         target = _marked(translation.text, [(term.target_span, term) for term in terms if term.target_span])
         notes = "".join(f"<li>{escape(problem)}</li>" for problem in dict.fromkeys(problems))
         row = (
