@@ -112,3 +112,32 @@ def test_an_encoding_that_changes_late_is_not_misread(read, monkeypatch):
 def test_an_endless_line_is_refused(read):
     with pytest.raises(LimitError, match="line 2"):
         read({"a.tsv": "a\tb\n" + "x" * (streams.LONGEST_LINE + 1)})
+
+
+CATALOGUE = """msgid ""
+msgstr "Language: de\\n"
+
+msgid "&Open <b>%s</b>"
+msgstr "<b>%s</b> &öffnen"
+
+#, fuzzy
+msgid "Draft"
+msgstr "Entwurf"
+
+msgid "Empty"
+msgstr ""
+"""
+
+
+def test_a_catalogue_gives_its_reviewed_translations_in_either_direction(read):
+    assert read({"a.po": CATALOGUE}) == [("Open %s", "%s öffnen")]
+    assert read({"a.po": CATALOGUE}, "de", "en") == [("%s öffnen", "Open %s")]
+    with pytest.raises(InputError, match="into de, not between en and fr"):
+        read({"a.po": CATALOGUE}, "en", "fr")
+
+
+def test_xliff_gives_its_reviewed_translations(read):
+    unit = '<trans-unit><source>A <g id="1">door</g></source><target state="{}">Eine Tür</target></trans-unit>'.format
+    body = unit("final") + unit("needs-review-translation")
+    text = f'<xliff version="1.2"><file source-language="en-US" target-language="de"><body>{body}</body></file></xliff>'
+    assert read({"a.xlf": text}) == [("A door", "Eine Tür")]

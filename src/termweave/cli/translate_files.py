@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 from typer import Exit
 
 from termweave import documents, languages
+from termweave.cli.progress import progress, say
 from termweave.documents import Document, UnsupportedError
 from termweave.documents.formats import LARGEST_FILE
 from termweave.errors import InputError
 from termweave.files import write_atomically
 from termweave.glossary.glossary import Glossary
 from termweave.translation.documents import translate_document
-from termweave.translation.results import TermStatus, Translation
+from termweave.translation.results import Translation
 
 if TYPE_CHECKING:
     from termweave.reports.writer import Report
@@ -43,8 +44,6 @@ def translate_files(
     """Translate a document, standard input (`source` None), or all documents in a folder."""
     if options.get("n_best", 1) > 1:
         raise InputError("--n-best works only for plain text and .jsonl: a document holds one translation")
-    if report and report.resolve() in (path.resolve() for path in (source, output) if path):
-        raise InputError("is named both as the report and as a document", report)
     job = _Job(translator, glossary, options, memory, overwrite)
     with ExitStack() as stack:
         if report:
@@ -71,24 +70,27 @@ class _Job:
     def load(self, path: Path, format: str | None) -> Document:
         return documents.load(path, format, target=self.translator.target, overwrite=self.overwrite)
 
-    def translate(self, document: Document, name: str, output: Path | None, place_prefix: str = "") -> None:
+    def translate(self, document: Document, output: Path | None, place_prefix: str = "") -> None:
+        name = str(document.name)
         declared = languages.recognise(document.source_language or "")
         if declared and languages.base(declared) != languages.base(self.translator.source):
-            _say(f"{name}: warning: it declares its language as {declared}, but is read as {self.translator.source}")
+            say(f"{name}: warning: it declares its language as {declared}, but is read as {self.translator.source}")
         # The output is opened first, so that a path that can't be written costs no translation.
-        with write_atomically(output) if output else nullcontext(sys.stdout.buffer) as file, _progress(name) as show:
+        with write_atomically(output) if output else nullcontext(sys.stdout.buffer) as file, progress(name) as show:
             translated = translate_document(document, self.translator, self.glossary, self.memory, show, **self.options)
             file.write(translated.data)
             file.flush()
         warnings = []
         for segment, result in translated.results.items():
-            warnings += [f"{name}, {segment.place}: warning: {warning}" for warning in _warnings(result)]
+            warnings += [
+                f"{name}, {segment.place}: warning: {note}" for note in result.warnings if note.kind != "memory"
+            ]
             if self.report:
                 self.report.add(result, place_prefix + segment.place)
-        _say(*warnings[:_SHOWN_WARNINGS])
+        say(*warnings[:_SHOWN_WARNINGS])
         if len(warnings) > _SHOWN_WARNINGS:
-            _say(f"{name}: {len(warnings) - _SHOWN_WARNINGS:,} more warnings; --report lists them all")
-        _say(f"{name}: {_summary(document, translated.results.values())}")
+            say(f"{name}: {len(warnings) - _SHOWN_WARNINGS:,} more warnings; --report lists them all")
+        say(f"{name}: {_summary(document, translated.results.values())}")
 
 
 def _translate_one(job: _Job, source: Path | None, output: Path | None, format: str | None) -> None:
@@ -103,7 +105,7 @@ def _translate_one(job: _Job, source: Path | None, output: Path | None, format: 
             raise InputError("would be replaced; to translate it in place, name the file itself with -o", source)
     if not output and sys.stdout.isatty() and documents.format_of(source, format) == "docx":
         raise InputError("a Word document can't be shown here; give -o")
-    job.translate(document, str(source or "standard input"), output)
+    job.translate(document, output)
 
 
 def _translate_folder(job: _Job, folder: Path, output: Path | None, format: str | None) -> int:
@@ -116,7 +118,7 @@ def _translate_folder(job: _Job, folder: Path, output: Path | None, format: str 
 
     def fail(error: Exception) -> None:
         outcomes["failed"] += 1
-        _say(f"termweave: {error}")
+        say(f"termweave: {error}")
 
     paths = list(_files(folder, output, fail))
     if not any(documents.format_of(path) for path in paths):
@@ -132,7 +134,7 @@ def _translate_folder(job: _Job, folder: Path, output: Path | None, format: str 
             fail(error)
         except OSError as error:
             fail(InputError(error.strerror or str(error), error.filename or path))
-    _say(f"{folder}: files: {', '.join(f'{outcomes[name]:,} {name}' for name in ('translated', 'copied', 'failed'))}")
+    say(f"{folder}: files: {', '.join(f'{outcomes[name]:,} {name}' for name in ('translated', 'copied', 'failed'))}")
     return outcomes["failed"]
 
 
@@ -148,7 +150,7 @@ def _translate_member(job: _Job, path: Path, output: Path, format: str | None, p
         document = None
     output.parent.mkdir(parents=True, exist_ok=True)
     if document:
-        job.translate(document, str(path), output, place_prefix)
+        job.translate(document, output, place_prefix)
         return "translated"
     if output.resolve() != path.resolve():
         with path.open("rb") as original, write_atomically(output) as copy:
@@ -168,13 +170,6 @@ def _files(folder: Path, output: Path, fail: Callable[[Exception], None]) -> Ite
         yield from (path for path in paths if path.is_file() or not path.exists())
 
 
-def _warnings(result: Translation) -> Iterator[str]:
-    yield from (notice.message for notice in result.warnings if notice.kind != "memory")
-    for term in result.terms:
-        if term.status in (TermStatus.MISSING, TermStatus.FORBIDDEN):
-            yield f"{term.status} term: {term.source} → {term.target}"
-
-
 def _summary(document: Document, results: Iterable[Translation]) -> str:
     reused = sum(any(notice.kind == "memory" for notice in result.warnings) for result in results)
     kept = len(document.segments) - len(document.pending)
@@ -182,21 +177,3 @@ def _summary(document: Document, results: Iterable[Translation]) -> str:
     counts += [f"{reused:,} of them with the memory"] * bool(reused)
     counts += [f"{kept:,} kept (--overwrite translates them again)"] * bool(kept)
     return ", ".join(counts)
-
-
-@contextmanager
-def _progress(name: str) -> Iterator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(name), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _say(*lines: str) -> None:
-    sys.stderr.writelines(f"{' '.join(line.splitlines())}\n" for line in lines)

@@ -34,16 +34,17 @@ def read_tmx(path: StrPath, source: str, target: str) -> Iterator[tuple[Marked, 
 
 
 def _units(path: StrPath) -> Iterator[etree._Element]:
-    parser = etree.XMLPullParser(tag="{*}tu", resolve_entities="internal", load_dtd=False, no_network=True)
+    parser = etree.XMLPullParser(tag="{*}tu", resolve_entities="internal", load_dtd=False, no_network=True)  # type: ignore[arg-type]
     try:
         with open_text(path, XML_DECLARATION) as file:
             chunk = file.read(_CHUNK).lstrip()
             while chunk:
                 parser.feed(chunk)
                 for _, unit in parser.read_events():
+                    assert isinstance(unit, etree._Element)
                     yield unit
-                    while unit.getprevious() is not None:
-                        del unit.getparent()[0]
+                    if (body := unit.getparent()) is not None:
+                        del body[: body.index(unit)]
                 chunk = file.read(_CHUNK)
         root = etree.QName(parser.close()).localname
     except etree.XMLSyntaxError as error:

@@ -60,7 +60,9 @@ class _String:
         self._raw = sheet.text[element.inner_start : element.inner_end]
         is_kept = _REFERENCE.match(element.text()) or element.attributes.get("translatable") == "false"
         origin = Origin(sheet, element.start, name, _DIALECT, name)
-        self.message = Message(() if is_kept else self._read(element), origin, plural=plural and self._read(plural))
+        self.message = Message(
+            () if is_kept else self._read(element), origin, plural=self._read(plural) if plural else None
+        )
         sheet.edit(element.inner_start, element.inner_end, self.write)
 
     def write(self, results: Results) -> str | None:

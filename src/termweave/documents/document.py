@@ -66,6 +66,7 @@ class Results:
 class Document:
     segments: Sequence[Segment]
     render: Callable[[Results], bytes] = field(repr=False)
+    name: StrPath | None = None
     overwrite: bool = False
     bilingual: bool = False
     source_language: str | None = None  # as the file declares them

@@ -41,7 +41,7 @@ def read(data: bytes, request: Request) -> Document:
                 output.writestr(copy(member), parts.get(member.filename) or archive.read(member))
         return written.getvalue()
 
-    return Document([segment for sheet in sheets.values() for segment in sheet.segments], render)
+    return Document([segment for sheet in sheets.values() for segment in sheet.segments], render, request.name)
 
 
 def _open_part(archive: zipfile.ZipFile, name: str, request: Request) -> tuple[Sheet, Element]:

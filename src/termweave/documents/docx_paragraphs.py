@@ -78,7 +78,7 @@ def _span(element: Element | None) -> Span:
 
 
 def _items(sheet: Sheet, elements: list[Element]) -> list[_Item]:
-    items = []
+    items: list[_Item] = []
     for element in elements:
         if element.local_name == "r":
             items += _run_items(sheet, element)

@@ -35,8 +35,13 @@ class Kind(Enum):
 
 
 class Rules(Protocol):
-    soft_wraps: bool  # whether line ends in text are mere spaces
-    protected: re.Pattern[str]  # stretches of text that are codes
+    @property
+    def soft_wraps(self) -> bool:
+        """Whether line ends in text are mere spaces."""
+
+    @property
+    def protected(self) -> re.Pattern[str]:
+        """Finds stretches of text that are codes."""
 
     def kind(self, element: Element) -> Kind: ...
 

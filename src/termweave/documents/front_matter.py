@@ -58,11 +58,11 @@ def _yaml_values(sheet: Sheet, start: int, end: int) -> Iterator[Value]:
     try:
         for event in yaml.parse(sheet.text[start:end], yaml.SafeLoader):
             if depth == 1 and isinstance(event, yaml.NodeEvent):
-                is_scalar = isinstance(event, yaml.ScalarEvent)
-                if key is not None and is_scalar and event.anchor is None and event.tag is None:
+                text = event.value if isinstance(event, yaml.ScalarEvent) and not (event.anchor or event.tag) else ""
+                if key and text and event.start_mark and event.end_mark:
                     first, last = start + event.start_mark.index, start + event.end_mark.index
-                    yield key, event.value, first, first + len(sheet.text[first:last].rstrip())
-                key = (event.value if is_scalar else "") if key is None else None
+                    yield key, text, first, first + len(sheet.text[first:last].rstrip())
+                key = text if key is None else None
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             sheet.request.check_depth(depth, sheet.line(start))
     except yaml.YAMLError as error:

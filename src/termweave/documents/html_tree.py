@@ -102,7 +102,7 @@ class _Builder(HTMLParser):
 
     def _start(self, tag: str, attributes: list[tuple[str, str | None]], empty: bool) -> None:
         start = self._begin_node()
-        for ended, scope in filter(None, [_IMPLIED_ENDS.get(tag), tag in _ENDS_PARAGRAPH and _PARAGRAPH_END]):
+        for ended, scope in filter(None, [_IMPLIED_ENDS.get(tag), _PARAGRAPH_END if tag in _ENDS_PARAGRAPH else None]):
             for depth in range(len(self._open) - 1, 0, -1):
                 if self._open[depth].name in scope:
                     break

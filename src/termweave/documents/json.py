@@ -62,7 +62,7 @@ class _Catalogue:
     def _add(self, value: _Value, path: str, plural: _Value | None = None) -> Message | None:
         if value.text is not None:
             origin = Origin(self._sheet, value.start, path, self._dialect, path)
-            message = Message((value.text,), origin, plural=plural and (plural.text or "",))
+            message = Message((value.text,), origin, plural=(plural.text or "",) if plural else None)
             self._sheet.edit(value.start, value.end, lambda results: self._spell(value, message, results))
             return message
         strings = {member.key: member for member in value.members if member.text is not None}

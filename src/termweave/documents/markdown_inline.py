@@ -32,13 +32,18 @@ from termweave.text.markup import Code, Marked, Role
 Rule = Callable[[StateInline, bool], bool]
 
 # What GitHub and the common site generators add to CommonMark.
-_EXTENSIONS = re.compile(
-    r"(?P<line_break>(?:\A|\n)[ ]*+(?:\[\^[^\]\s]++\]:|\[![A-Za-z]++\]|(?::::|!!!|\?\?\?)[^\n]*+|\{%[^\n]*%\}[ ]*+$"
-    r"|\[[ xX]\](?= )|:(?= )))|(?P<note_anchor>\[\^[^\]\s]++\]|\{[:#.][^{}]*+\})"
-    rf"|(?P<escaped>\\.)|{TEMPLATE}|\[\[[^\[\]]++\]\]|{LINK}|\$\$[^$]++\$\$|(?<![\w$])\$(?![\s\d])[^$\n]++(?<!\s)\$"
-    r"|(?<![\w:]):[a-z_+-][\w+-]*+:(?!\w)|\b(?:https?://|www\.)[^\s<]*[^\s<.,:;!?)\]\"'*_]",
-    re.MULTILINE,
+_LINE_MARKS = (
+    r"(?: *+(?:\[\^[^\]\s]++\]:|\[![A-Za-z]++\]|(?::::|!!!|\?\?\?).*+|\{%[^{}\n]*%\} *+$|\[[ xX]\] |: )\s*+)++"
 )
+_INLINE_MARKS = (
+    rf"(?P<note_anchor>\[\^[^\]\s]++\]|\{{[:#.][^{{}}]*+\}})|(?P<escaped>\\.)|{TEMPLATE}|\[\[[^\[\]]++\]\]|{LINK}"
+    r"|\$\$[^$]++\$\$|(?<![\w$])\$(?![\s\d])[^$\n]++(?<!\s)\$|(?<![\w:]):[a-z_+-][\w+-]*+:(?!\w)"
+    r"|\b(?:https?://|www\.)[^\s<]*[^\s<.,:;!?)\]\"'*_]"
+)
+_EXTENSIONS = {  # by whether the text starts its block
+    is_first: re.compile(rf"(?P<line_break>{start}{_LINE_MARKS})|{_INLINE_MARKS}", re.MULTILINE)
+    for is_first, start in ((True, r"(?:\A|\n)"), (False, r"\n"))
+}
 _ESCAPED = re.compile(rf"\\.|{ENTITY}")
 _TITLE = re.compile(r"""\s(?:"((?:[^"\\]|\\.)++)"|'((?:[^'\\]|\\.)++)')\s*+\)?\Z""")
 _MARKUP = re.compile(
@@ -86,7 +91,8 @@ def _track(rule: Rule, state: StateInline, silent: bool) -> bool:
             label_end = state.md.helpers.parseLinkLabel(state, start + (rule is rules_inline.image))
             opener = next(token for token in tokens if token.type in ("link_open", "image"))
             tokens[-1].meta |= {"label_end": label_end, "title": opener.attrs.get("title")}
-            opener.meta.setdefault("span", (start, start + 1))
+            if opener is not tokens[-1]:
+                opener.meta["span"], tokens[-1].meta["span"] = (start, start + 1), (label_end, state.pos)
     return True
 
 
@@ -99,7 +105,7 @@ class Inlines:
         position, words = start, []
         for code in [*self._markup(start, end, key, in_cell), None]:
             words.append(self._view[position : code.start if code else end])
-            parts += [*self._text(position, words[-1]), *([code] if code else [])]
+            parts += [*self._text(position, words[-1], position == start), *([code] if code else [])]
             position = code.end if code else end
         plain = " ".join(words)
         has_bare_brackets = re.search(r"(?<!\\)\[", plain)  # as in "[sic]"
@@ -115,14 +121,12 @@ class Inlines:
             write = partial(self._sheet.join, escape=lambda text: escape(collapse(text)))
             self._sheet.add_prose([collapse(unescapeAll(self._view[first:last]))], first, last, key, write, self._view)
 
-    def _text(self, start: int, raw: str) -> Marked:
+    def _text(self, start: int, raw: str, is_first: bool) -> Marked:
         def code(found: re.Match[str]) -> str | Code:
-            role, name = role_of(found)
-            # The line end after a line of markup must not become a space.
-            end = start + found.end() + (role is Role.BREAK and raw.startswith("\n", found.end()))
-            return found[0] if found["escaped"] else self._sheet.excerpt(start + found.start(), end, role, name)
+            first, last = start + found.start(), start + found.end()
+            return found[0] if found["escaped"] else self._sheet.excerpt(first, last, *role_of(found))
 
-        return map_text(merge(split(_EXTENSIONS, raw, code)), lambda text: unescapeAll(collapse(text)))
+        return map_text(merge(split(_EXTENSIONS[is_first], raw, code)), lambda text: unescapeAll(collapse(text)))
 
     def _tokens(self, text: str) -> list[Token]:
         return parser().inline.parse(text, parser(), self._environment, [])
@@ -130,7 +134,7 @@ class Inlines:
     def _markup(self, offset: int, limit: int, key: str, in_cell: bool) -> Iterator[Excerpt]:
         excerpt = self._sheet.excerpt
         tokens = [token for token in self._tokens(self._view[offset:limit]) if "span" in token.meta]
-        covered = offset
+        covered = link_start = offset
         for token in tokens:
             start, end = (offset + position for position in token.meta["span"])
             if start < covered:
@@ -140,14 +144,16 @@ class Inlines:
                 start, end = (start - is_strong, end) if token.nesting > 0 else (start, end + is_strong)
                 yield excerpt(start, end, Role.OPEN if token.nesting > 0 else Role.CLOSE)
             elif token.type == "link_open":
+                link_start = end
                 yield excerpt(start, end, Role.OPEN)
             elif "label_end" in token.meta:
                 label_end = offset + token.meta["label_end"]
                 is_image = token.type == "image"
-                self._add_target(start + 1 + is_image, label_end, end, token, f"{key} {self._view[label_end:end][:30]}")
+                label_start = start + 2 if is_image else link_start
+                self._add_target(label_start, label_end, end, token, f"{key} {self._view[label_end:end].split()[0]}")
                 if is_image:
-                    self.add(start + 2, label_end, f"{key} {token.attrs['src']}", in_cell=in_cell)
-                yield excerpt(start, end, Role.WORD) if is_image else excerpt(label_end, end, Role.CLOSE)
+                    self.add(label_start, label_end, f"{key} {token.attrs['src']}", in_cell=in_cell)
+                yield excerpt(start, end, Role.WORD if is_image else Role.CLOSE)
             elif token.type == "hardbreak":
                 yield excerpt(len(self._view[covered:start].rstrip(" ")) + covered, end, Role.BREAK)
             elif token.type == "html_inline":
@@ -189,8 +195,8 @@ class Inlines:
             if isinstance(part, str):
                 if starts_line and (before is None or (isinstance(before, Code) and before.role is Role.BREAK)):
                     part = _BLOCK_MARK.sub(r"\1\\", part.lstrip() if before and "\n" in before.raw else part)
-                if part.endswith("!") and any(code.raw.startswith("[") for code in codes_of(after)):
-                    part = part[:-1] + "\\!"
+                if any(code.raw.startswith("[") for code in codes_of(after)):
+                    part = re.sub(r"(?<!\\)!\Z", r"\\!", part)
                 escaped[position] = part
         wanted = [_EMPHASES[code.raw] for code in codes_of(parts) if code.raw in _EMPHASES]
         for respell in (_as_written, _with_stars, _as_html):

@@ -77,7 +77,7 @@ def _add_entry(sheet: Sheet, entry: Entry, forms: Forms, dialect: Dialect) -> No
             "fuzzy" in flags,
             (plural,) if is_singular and len(numbers) > 1 else None,
         )
-        guesses += [keyword] * (not is_singular)
+        guesses += [keyword] * bool(numbers and not is_singular)
 
     def is_filled(results: Results) -> bool:
         return any(message.is_filled(results) for message in messages.values())

@@ -133,7 +133,7 @@ class Sheet:
         return self.encoding.encode(text) if text == self.text else self.encoding.encode_translated(text)
 
     def document(self, **facts: Any) -> Document:
-        return Document(self.segments, self.render, self.request.overwrite, **facts)
+        return Document(self.segments, self.render, self.request.name, self.request.overwrite, **facts)
 
     @cached_property
     def _sorted_edits(self) -> list[tuple[int, int, Render]]:

@@ -7,6 +7,7 @@ from itertools import accumulate
 from termweave.documents.inline import merge, partners, texts_of
 from termweave.text.markup import Code, Marked, Role
 
+MOST_LINES = 10
 LINE_LENGTH = 42  # the usual limit for subtitles
 _PAUSES = tuple(",;:.!?…–，、。；：！？")
 # In characters: how far a cut may move to fall on a pause, or to avoid a stretch in italics.
@@ -33,7 +34,7 @@ def divide(parts: Marked, weights: Sequence[int], spaced: bool) -> list[Marked]:
 def wrap(parts: Marked, lines: int, lines_in_cue: int, spaced: bool) -> list[Marked]:
     """As many lines as the source had, or two for a lone line that grew too long."""
     too_long = lines_in_cue == 1 and len("".join(texts_of(parts))) > LINE_LENGTH
-    return _cut(parts, [1] * (2 if too_long else lines), spaced)
+    return _cut(parts, [1] * (2 if too_long else min(lines, MOST_LINES)), spaced)
 
 
 def _cut(parts: Marked, weights: Sequence[int], spaced: bool) -> list[Marked]:

@@ -19,7 +19,7 @@ from termweave.text.markup import Code, Marked, Role, flatten
 _OPENERS = {"bpt": "rid", "bx": "rid", "sc": "id", "sm": "id"}  # with the attribute that pairs them
 _CLOSERS = {"ept": "rid", "ex": "rid", "ec": "startRef", "em": "startRef"}
 _ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")
-_SOFT_WRAP = re.compile(r"[ \t]*+\n[ \t\n]++")
+_SOFT_WRAP = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]++")
 _UNTRANSLATED = ("new", "needs-translation", "initial")
 _REVIEW_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 _REVIEW_2 = {"state": "translated", "subState": "termweave:needs-review"}  # 2.0 has no state of its own for this

@@ -6,10 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from termweave.documents import Document, Segment
-from termweave.documents.inline import codes_of
+from termweave.documents.inline import texts_of
+from termweave.errors import LimitError
 from termweave.glossary.glossary import Glossary
-from termweave.text.markup import Role
 from termweave.translation.results import Notice, Translation
+from termweave.translation.segments import MAX_SEGMENT_LENGTH
 
 if TYPE_CHECKING:
     from termweave.translation.memory import Memory
@@ -30,32 +31,21 @@ def translate_document(
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
 ) -> TranslatedDocument:
-    """`options` go to `Translator.stream`. `progress` is told how many of how many different texts are done."""
-    firsts: dict[tuple[str | tuple[str, Role], ...], Segment] = {}
-    originals = {segment: firsts.setdefault(_content(segment), segment) for segment in document.pending}
+    """`options` go to `Translator.stream`. `progress` is told how many of how many segments are done."""
+    for segment in document.pending:
+        if sum(map(len, texts_of(segment.text))) + len(segment.text) > MAX_SEGMENT_LENGTH:
+            cause = f"a segment is longer than the limit of {MAX_SEGMENT_LENGTH:,} characters"
+            raise LimitError(cause, ", ".join(str(part) for part in (document.name, segment.place) if part))
     stream = partial(memory.stream, translator) if memory else translator.stream
-    translated: dict[Segment, Translation] = {}
-    texts = [segment.text for segment in firsts.values()]
-    for segment, result in zip(firsts.values(), stream(texts, glossary, **options), strict=True):
-        translated[segment] = result
+    texts = [segment.text for segment in document.pending]
+    results: dict[Segment, Translation] = {}
+    for segment, result in zip(document.pending, stream(texts, glossary, **options), strict=True):
+        results[segment] = result
         if progress:
-            progress(len(translated), len(texts))
-    results = {segment: _rebind(translated[first], first, segment) for segment, first in originals.items()}
+            progress(len(results), len(texts))
 
     def warn(segment: Segment, kind: str, message: str) -> None:
         notices = dict.fromkeys((*results[segment].warnings, Notice(kind, message)))
         results[segment] = replace(results[segment], warnings=tuple(notices))
 
     return TranslatedDocument(document.write([result.parts for result in results.values()], warn), results)
-
-
-def _content(segment: Segment) -> tuple[str | tuple[str, Role], ...]:
-    """What segments share that need translating only once."""
-    return tuple(part if isinstance(part, str) else (part.raw, part.role) for part in segment.text)
-
-
-def _rebind(result: Translation, translated: Segment, twin: Segment) -> Translation:
-    codes = dict(zip(codes_of(translated.text), codes_of(twin.text), strict=True))
-    return replace(
-        result, parts=tuple(part if isinstance(part, str) else codes.get(part, part) for part in result.parts)
-    )

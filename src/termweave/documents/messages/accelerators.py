@@ -44,7 +44,7 @@ def _is_key(mark: str, before: str, after: str, dialect: Dialect) -> bool:
 
 def insert(parts: Marked, key: str) -> Marked:
     """Mark the same letter, best at the start of a word; else the first one that a keyboard has; else add "(&F)"."""
-    mark, letter = key
+    mark, letter = key[0], key[1]
     candidates = [
         (char.lower() != letter.lower(), offset > word.start(), position, offset)
         for position, part in enumerate(parts)

@@ -86,8 +86,8 @@ def _arguments(parts: Marked, pattern: re.Pattern[str]) -> list[tuple[int, int, 
 
 def with_count(singular: Marked, plural: Marked) -> Marked:
     """A wording for a form that serves 1 and other numbers too, such as 0 or 21: "One file" becomes "%d file"."""
-    wanted = _raws(plural)
-    missing = [code for code in codes_of(plural) if code.raw not in _raws(singular)]
+    wanted, present = _raws(plural), set(_raws(singular))
+    missing = [code for code in codes_of(plural) if code.raw not in present]
     if len(_raws(singular)) >= len(wanted):
         return singular
     one = re.compile(r"(?<![\w.,])(?:1|[Oo]ne)\b(?![.,]\d)")

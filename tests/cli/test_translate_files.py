@@ -1,0 +1,79 @@
+import io
+import json
+
+import polib
+import pytest
+
+CATALOGUE = 'msgid "Open the folder %s."\nmsgstr ""\n\nmsgid "The house is red."\nmsgstr "Von Hand"\n'
+
+
+@pytest.fixture
+def translate(run, translator, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(type(translator), "load", lambda *arguments, **options: translator)
+    (tmp_path / "terms.tsv").write_text("folder\tMappe\n")
+    return lambda *arguments: run("translate", *arguments, "--glossary", "terms.tsv")
+
+
+def create(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_text("utf-8") for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_catalogue_is_translated_reported_and_checked(translate, run, tmp_path):
+    create(tmp_path, {"a.po": CATALOGUE})
+    code, _, errors = translate("a.po", "-o", "b.po", "--report", "r.jsonl")
+    assert code == 0 and "1 translated, 1 kept" in errors
+    new, kept = polib.pofile(tmp_path / "b.po")
+    assert "Mappe" in new.msgstr and "%s" in new.msgstr and new.fuzzy
+    assert (kept.msgstr, kept.fuzzy) == ("Von Hand", False)
+    record = json.loads((tmp_path / "r.jsonl").read_text("utf-8"))
+    assert (record["place"], record["terms"][0]["status"]) == ("line 1", "placed")
+    assert (tmp_path / "a.po").read_text() == CATALOGUE
+    assert run("glossary", "check", "b.po", "--glossary", "terms.tsv", "--from", "en")[0] == 0
+    assert "Haus" in translate("a.po", "--overwrite")[1]
+
+
+def test_standard_input_and_a_memory(translate, tmp_path, monkeypatch):
+    unit = '<tu><tuv lang="en"><seg>Good day</seg></tuv><tuv lang="de"><seg>Moin &amp; so</seg></tuv></tu>'
+    create(tmp_path, {"m.tmx": f"<tmx><body>{unit}</body></tmx>"})
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"<h1>Good day</h1>")))
+    assert translate("--format", "html", "--memory", "m.tmx")[:2] == (0, "<h1>Moin &amp; so</h1>")
+
+
+def test_a_folder_goes_on_past_a_bad_file(translate, tmp_path):
+    others = {"style.css": "p {}", "res/layout.xml": "<LinearLayout/>"}
+    documents = {"bad.json": '{\n"a": }', "sub/a.md": "# The folder\n", "z.txt": "The folder\n\n", ".git/x.txt": "No"}
+    create(tmp_path / "in", others | documents | {"de/old.txt": "Alt"})
+    code, _, errors = translate("in", "-o", "in/de", "--report", "r.jsonl")
+    assert code == 2
+    assert "bad.json, line 2: is not valid JSON" in errors and "2 translated, 2 copied, 1 failed" in errors
+    written = contents(tmp_path / "in" / "de")
+    assert "Mappe" in written.pop("sub/a.md") and written.pop("z.txt").endswith("Mappe\n\n")
+    assert written == others | {"old.txt": "Alt"}
+    assert '"place": "sub/a.md, line 1"' in (tmp_path / "r.jsonl").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["in"], "name the folder for its translation"),
+        (["in", "-o", "terms.tsv"], "is a file"),
+        (["in/a.md", "-o", "in"], "would be replaced"),
+        (["in", "-o", "."], "would replace the input"),
+        (["in/a.md", "--n-best", "2"], "--n-best works only"),
+        (["long.md", "-o", "in/a.md"], "long.md, line 1: a segment is longer than the limit"),
+    ],
+)
+def test_the_input_is_never_replaced_by_accident(translate, tmp_path, arguments, message):
+    files = {"a.md": "A house", "in/a.md": "A tree"}
+    create(tmp_path / "in", files)
+    create(tmp_path, {"long.md": "word " * 21_000})
+    code, _, errors = translate(*arguments)
+    assert code == 2 and message in errors
+    assert contents(tmp_path / "in") == files
