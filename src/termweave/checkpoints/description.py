@@ -90,8 +90,8 @@ def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, .
         if description.positions == "relative":
             add(f"{stack}.relative_bias", description.relative_buckets, description.heads, bias=False)
         if description.term_vectors:
-            add(f"terms.{stack}.inner", width, width, bias=True)
-            add(f"terms.{stack}.outer", width, width, bias=True)
+            add(f"terms.{stack}.inner", 2 * width, width, bias=True)
+            add(f"terms.{stack}.outer", width, 2 * width, bias=True)
             shapes[f"terms.{stack}.scale"] = (width,)
             shapes[f"terms.{stack}.attention_bias"] = (layers, description.heads)
     if description.term_vectors:

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from termweave.errors import require_torch
+from termweave.errors import InputError, require_torch
 from termweave.languages import normalise
 
 if TYPE_CHECKING:
+    from termweave.glossary.glossary import Glossary
+    from termweave.training.finetuning_recipe import TuningRecipe
     from termweave.training.run import Build
     from termweave.training.state import Progress
     from termweave.training.workspace import Job
@@ -31,6 +33,14 @@ Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in model.dropout=0.2.")
 ]
 TrainingDevice = Annotated[Literal["cpu", "cuda"], Option(help="cuda trains in mixed precision.")]
+Terms = Annotated[
+    Literal["off", "switch", "append", "termmind", "vectors"] | None,
+    Option(case_sensitive=False, help="Teach the model this way of being given terms."),
+]
+TermSources = Annotated[
+    list[Path] | None,
+    Option("--glossary", metavar="FILE", help="Train with these terms, and not with phrases found by word alignment."),
+]
 
 
 def command(
@@ -42,6 +52,8 @@ def command(
     train: Train,
     output: Output,
     dev: Dev = None,
+    terms: Terms = None,
+    glossaries: TermSources = None,
     minutes: Minutes = None,
     steps: Steps = None,
     seed: Seed = None,
@@ -50,18 +62,36 @@ def command(
 ) -> None:
     """Train a new model on parallel text."""
     require_torch("training")
-    from termweave.training.recipe import Recipe
+    from termweave.training.finetuning_recipe import TuningRecipe
     from termweave.training.recipe_files import read_recipe
     from termweave.training.scratch import from_scratch
+    from termweave.training.two_stages import train_with_terms
     from termweave.training.workspace import Job
 
-    chosen = read_recipe(recipe, all_settings(settings, minutes, steps, seed), Recipe)
-    run_job(Job(chosen, normalise(source), normalise(target), train, dev or (), output, device), from_scratch)
+    chosen = read_recipe(recipe, all_settings(settings, minutes, steps, seed, terms), TuningRecipe)
+    job = Job(chosen, normalise(source), normalise(target), train, dev or (), output, device)
+    glossary = term_glossary(glossaries, job, chosen)
+    if chosen.terms.chosen:
+        train_with_terms(job, chosen, glossary, run_job)
+    else:
+        run_job(job, from_scratch)
 
 
-def all_settings(settings: list[str] | None, minutes: float | None, steps: int | None, seed: int | None) -> list[str]:
+def term_glossary(paths: list[Path] | None, job: "Job", recipe: "TuningRecipe") -> "Glossary | None":
+    from termweave.cli.glossary import load_glossaries
+
+    if not paths:
+        return None
+    if not recipe.terms.chosen:
+        raise InputError("--glossary gives the terms to train with, so it needs --terms, such as --terms vectors")
+    return load_glossaries(paths, job.source, job.target)
+
+
+def all_settings(
+    settings: list[str] | None, minutes: float | None, steps: int | None, seed: int | None, terms: str | None
+) -> list[str]:
     """`--set`, and the options that are short for it."""
-    options = {"budget.minutes": minutes, "budget.steps": steps, "seed": seed}
+    options = {"budget.minutes": minutes, "budget.steps": steps, "seed": seed, "terms.method": terms}
     return [*(settings or ()), *(f"{key}={value}" for key, value in options.items() if value is not None)]
 
 

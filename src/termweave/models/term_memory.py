@@ -14,7 +14,7 @@ from termweave.models.adapter import pad
 from termweave.models.layers import Attention, Pairs, blocking
 
 # Term keys and the gate start almost shut, so that a pretrained model's output is nearly unchanged.
-_FIRST_ATTENTION_BIAS, _FIRST_GATE_BIAS = -4.0, -5.0
+_FIRST_ATTENTION_BIAS, _FIRST_GATE_BIAS = -3.0, -4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +49,14 @@ class Adapter(nn.Module):
 
     def __init__(self, description: TransformerDescription, layers: int) -> None:
         super().__init__()
-        self.inner, self.outer = (nn.Linear(description.width, description.width) for _ in range(2))
-        self.scale = nn.Parameter(torch.ones(description.width))  # the size of the states that the vectors join
+        width = description.width
+        self.inner, self.outer = nn.Linear(width, 2 * width), nn.Linear(2 * width, width)
+        self.scale = nn.Parameter(torch.ones(width))  # the size of the states that the vectors join
         self.attention_bias = nn.Parameter(torch.full((layers, description.heads), _FIRST_ATTENTION_BIAS))
-        for parameter in self.outer.parameters():
-            nn.init.zeros_(parameter)
+        # relu(x) - relu(-x) = x: term vectors start as embeddings, which a trained model can already read.
+        both_signs = torch.cat([torch.eye(width), -torch.eye(width)])
+        _start_as(self.inner, both_signs)
+        _start_as(self.outer, both_signs.T)
 
     def forward(self, terms: Terms) -> Pairs:
         return Pairs(*(self.outer(self.inner(vectors).relu()) * self.scale for vectors in terms.vectors))
@@ -108,6 +111,8 @@ class TermMemory(nn.Module):
         self.decoder = Adapter(description, description.decoder_layers)
         self.plug_in = PlugIn(description.width)
         self.mask = TrainingMask()
+        for layer in (self.attention.value, self.attention.output):
+            _start_as(layer, torch.eye(*layer.weight.shape))
 
     def forward(self, sources: Sequence[Source], source_embedding: nn.Module, target_embedding: nn.Module) -> Terms:
         """K = S and V = attention(S, T, T) for each term (1), concatenated for each sentence (2)."""
@@ -146,6 +151,13 @@ class TermMemory(nn.Module):
         if self.mask.queries == "own":
             return blocking((owner > 0) & (owner == owner.mT)), nothing
         return blocking(owner > 0), blocking(owner > 0)
+
+
+@torch.no_grad()
+def _start_as(layer: nn.Linear, weight: Tensor) -> None:
+    layer.weight.copy_(weight)
+    if layer.bias is not None:
+        layer.bias.zero_()
 
 
 def _unit_scale(vectors: Tensor) -> Tensor:

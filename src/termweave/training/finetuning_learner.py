@@ -1,0 +1,93 @@
+"""The learner of a fine-tuning run: which parameters learn and how fast, from sentences with terms."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.decoding import NO_TOKEN
+from termweave.glossary.glossary import Glossary
+from termweave.models.adapter import pad
+from termweave.models.term_memory import TrainingMask
+from termweave.models.transformer import Transformer
+from termweave.text.subwords import decode
+from termweave.training.corpus import Corpus
+from termweave.training.finetuning_recipe import TuningRecipe
+from termweave.training.learner import Example, Learner
+from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens
+from termweave.training.term_finding import Candidate, Candidates
+from termweave.translation.translator import Translator
+
+_TERM_PARAMETERS = ("terms.", "factor_embedding.")
+_EMBEDDINGS = ("source_embedding.", "target_embedding.", "output.weight", "factor_embedding.")
+
+
+class TuningLearner(Learner):
+    network: Transformer
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        network: Transformer,
+        corpus: Corpus,
+        source: str,
+        target: str,
+        recipe: TuningRecipe,
+    ) -> None:
+        super().__init__(checkpoint, network, corpus, source, target)
+        self._recipe, settings = recipe, recipe.terms
+        if recipe.tuning.parameters == "terms":
+            settings = settings.model_copy(update={"share": 1.0})  # a sentence without terms would teach nothing
+            for name, parameter in network.named_parameters():
+                parameter.requires_grad_(name.startswith(_TERM_PARAMETERS))
+        if network.terms is not None:
+            network.terms.mask = TrainingMask(settings.training_mask, settings.mask_probability)
+        self._sampler = TermSampler(checkpoint, settings, target, len(self.frame.source_prefix))
+        self._candidates: Candidates = {}
+        self._glossaries: dict[str, Glossary] = {}
+        self._embedding_size = max(1.0, network.source_embedding.weight.detach().std().item())
+
+    def give_terms(self, train: Candidates, dev: dict[str, list[Candidate]]) -> None:
+        """Each validation sentence keeps one draw of its terms, so that scores can be compared."""
+        self._candidates, rng, vocabulary = train, np.random.default_rng(0), self.checkpoint.source_vocabulary
+        for text, candidates in dev.items():
+            tokens, terms = vocabulary.encode(text).tokens, draw_terms(candidates, self._recipe.terms.most, rng)
+            entries = ((decode(vocabulary, tokens[term.start : term.end])[0].strip(), term.target) for term in terms)
+            self._glossaries[text] = Glossary(entries)
+
+    def examples(self, indices: Iterable[int], rng: np.random.Generator) -> list[Example]:
+        indices = list(indices)
+        return [
+            Example(self._sampler.with_terms(source, self._candidates.get(index, ()), rng), target)
+            for index, (source, target) in zip(indices, super().examples(indices, rng), strict=True)
+        ]
+
+    def loss(self, examples: Sequence[Example], smoothing: float) -> Tensor:
+        sources, targets = [source for source, _ in examples], [target for _, target in examples]
+        if not any(source.terms for source in sources):
+            return super().loss(examples, smoothing)
+        masked = self._recipe.terms.inference_mask and self._recipe.terms.rehearse_mask
+        plugged = pad(
+            [row for example in examples for row in plugged_tokens(*example, masked)], self.network.device, NO_TOKEN
+        )
+        log_probs = self.network.log_probs(self.network.features(sources, targets), plugged)
+        right = torch.tensor([[token] for target in targets for token in target], device=log_probs.device)
+        return -(1 - smoothing) * log_probs.gather(1, right).sum() - smoothing / log_probs.shape[1] * log_probs.sum()
+
+    def rate_factor(self, name: str) -> float:
+        """New parameters must move far. So must T5's embeddings, which are hundreds of times the size of others'."""
+        factor = (
+            max(1.0, self._recipe.terms.rate / self._recipe.optimiser.rate)
+            if name.startswith(_TERM_PARAMETERS)
+            else 1.0
+        )
+        return factor * self._embedding_size if name.startswith(_EMBEDDINGS) else factor
+
+    def translate(self, texts: Sequence[str], beam: int) -> list[str]:
+        """With terms, and with no help from constrained search."""
+        translator = Translator._from_memory(self.checkpoint, self.network, self.source, self.target)
+        method = self.checkpoint.terms.method if self.checkpoint.terms else "off"
+        results = translator.translate(texts, [self._glossaries.get(text) for text in texts], terms=method, beam=beam)
+        return [result.text for result in results]

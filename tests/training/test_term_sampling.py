@@ -1,0 +1,93 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support.checkpoints import toy_checkpoint
+
+from termweave import Glossary
+from termweave.checkpoints.checkpoint import LearnedTerms
+from termweave.checkpoints.loading import load_checkpoint
+from termweave.decoding import Source, TermPair
+from termweave.text.subwords import decode
+from termweave.training.finetuning_recipe import TermSettings
+from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens
+from termweave.training.term_finding import AlignedTerms, Candidate, common_words, glossary_terms
+from termweave.translation.direction import load_members
+
+
+@pytest.fixture(scope="module")
+def t5():
+    return load_checkpoint("google-t5/t5-small")
+
+
+def encoded(checkpoint, *pairs):
+    return [tuple(checkpoint.source_vocabulary.encode(text).tokens for text in pair) for pair in pairs]
+
+
+def spelled(checkpoint, pair, candidates):
+    vocabulary = checkpoint.source_vocabulary
+    return {(decode(vocabulary, pair[0][term.start : term.end])[0], term.words, term.target) for term in candidates}
+
+
+def test_aligned_terms_are_whole_words_that_translate_each_other(t5):
+    [pair] = encoded(
+        t5, ("The red car costs 300 euros, says the dealer.", "Das rote Auto kostet 300 Euro, sagt der Händler.")
+    )
+    finder = AlignedTerms(load_members([t5], "int8", "cpu", False).direction("en", "de"), t5, max_words=5)
+    [candidates] = finder.find([pair], common={"the"})
+    one_word = {"red": "rote", "car": "Auto", "costs": "kostet", "euros": "Euro", "says": "sagt", "dealer": "Händler"}
+    longer = {
+        ("red car", 2, "rote Auto"),
+        ("car costs", 2, "Auto kostet"),
+        ("red car costs", 3, "rote Auto kostet"),
+        ("says the dealer", 3, "sagt der Händler"),
+    }
+    found = spelled(t5, pair, candidates)
+    assert len(found - longer) == 3
+    assert longer <= found <= longer | {(source, 1, target) for source, target in one_word.items()}
+
+
+def test_a_glossary_gives_its_own_spelling_where_the_translation_uses_it(t5):
+    glossary = Glossary({"book": ["Heft", "Buch"], "shelf": "Bord"})
+    pairs = encoded(t5, ("Two books are on the shelf.", "Zwei Bücher stehen im Regal."), ("No term.", "Kein Buch."))
+    first, second = glossary_terms(pairs, t5, glossary, "en", "de")
+    assert (spelled(t5, pairs[0], first), second) == ({("books", 1, "Buch")}, [])
+
+
+def test_function_words_are_those_of_many_sentences(t5):
+    pairs = encoded(t5, *((f"The w{number}x", "") for number in range(30)))
+    assert common_words(pairs, t5.source_vocabulary) == {"the"}
+
+
+def test_drawn_terms_never_overlap_and_long_ones_are_not_crowded_out():
+    candidates = [Candidate(start, start + 1, 1, "a") for start in range(9)] + [Candidate(2, 6, 4, "b")]
+    rng = np.random.default_rng(0)
+    draws = [draw_terms(candidates, 3, rng) for _ in range(300)]
+    assert {len(terms) for terms in draws} == {1, 2, 3}
+    assert all(one.end <= other.start for terms in draws for one, other in zip(terms, terms[1:], strict=False))
+    assert Counter(terms[0].words for terms in draws if len(terms) == 1)[4] > 35
+
+
+def test_some_sentences_have_no_terms_and_some_terms_are_in_dictionary_form(t5):
+    settings = TermSettings(share=0.5, dictionary_form=0.5)
+    sampler = TermSampler(replace(t5, terms=LearnedTerms("vectors")), settings, "de", offset=2)
+    source, rng = Source((9, 9, 5, 6, 1), (0,)), np.random.default_rng(0)
+    drawn = {sampler.with_terms(source, [Candidate(1, 2, 1, "Häuser")], rng).terms for _ in range(40)}
+    encode = t5.target_vocabulary.encode
+    assert drawn == {(), *((TermPair(3, 4, encode(text).tokens),) for text in ("Häuser", "Haus"))}
+
+
+def test_appended_terms_are_framed():
+    checkpoint = replace(toy_checkpoint(), terms=LearnedTerms("append"))
+    sampler = TermSampler(checkpoint, TermSettings(share=1, dictionary_form=0), "de", offset=1)
+    target = checkpoint.source_vocabulary.encode("die").tokens
+    source = sampler.with_terms(Source((9, 5, 6, 2), (1,)), [Candidate(0, 1, 1, "die")], np.random.default_rng(0))
+    assert source == Source((9, 5, *target, 6, 2), (1,), (0, 1, *[2] * len(target), 0, 0))
+
+
+def test_the_rehearsed_mask_follows_started_and_unmet_terms():
+    source = Source((5, 6, 2), (1,), terms=(TermPair(0, 1, (20, 21)), TermPair(1, 2, (30,))))
+    target = (20, 7, 20, 21, 30, 2)
+    assert plugged_tokens(source, target, masked=True) == [(20, 30), (21,), (20, 30), (21,), (30,), ()]
+    assert plugged_tokens(source, target, masked=False) == [(20, 21, 30)] * 6
