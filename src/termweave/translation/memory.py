@@ -22,11 +22,11 @@ from termweave.documents.inline import (
 )
 from termweave.files import StrPath
 from termweave.glossary.glossary import Glossary
-from termweave.reports.check import check
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import WORD_MARK
 from termweave.text.sentences import sentences
-from termweave.translation.results import Notice, Translation
+from termweave.translation.checking import check
+from termweave.translation.results import Notice, TermStatus, Translation
 
 if TYPE_CHECKING:
     from termweave.translation.translator import Translator
@@ -108,7 +108,12 @@ class Memory:
 
     def _result(self, source: str | Marked, parts: Marked, glossary: Glossary | None) -> Translation:
         checked = check(source, parts, glossary or Glossary(), self._pair)
-        return replace(checked, parts=parts, warnings=(_REUSED,))
+        breaches = (
+            Notice(f"term-{term.status}", f'{term.status} term "{term.target}" in the memory\'s translation')
+            for term in checked.terms
+            if term.status in (TermStatus.MISSING, TermStatus.FORBIDDEN)
+        )
+        return replace(checked, parts=parts, warnings=(_REUSED, *breaches))
 
 
 def _shape(parts: Marked) -> str:
