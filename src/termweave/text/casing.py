@@ -27,7 +27,7 @@ def is_title_case(text: str) -> bool:
 
 def ordinary_case(text: str, language: str) -> str:
     """A text of the same length, with each word as the dictionary spells it, and a capital at the start."""
-    shouting = text.isupper()
+    shouting, first = text.isupper(), _WORD.search(text)
 
     def respell(found: regex.Match[str]) -> str:
         word = found[0]
@@ -35,11 +35,9 @@ def ordinary_case(text: str, language: str) -> str:
             return word
         stem = regex.split("['’]", word)[0].lower()
         listed = listed_spelling(stem, language)
-        if listed:
-            result = listed + word[len(stem) :].lower()
-        else:
-            result = word.capitalize() if len(word) > 4 else word
-        if not found.start():
+        unlisted = word.capitalize() if len(word) > 4 else word  # a name, or else an acronym
+        result = listed + word[len(stem) :].lower() if listed else unlisted
+        if first and found.start() == first.start():
             result = capitalised(result)
         return result if len(result) == len(word) else word
 

@@ -1,6 +1,6 @@
 """Text with inline codes: what documents hand to the translator, and get back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 
@@ -19,6 +19,7 @@ class Code:
     raw: str  # how it is shown in results and reports
     role: Role
     key: int = 0  # for a document's own use, to tell codes that look alike apart
+    movable: bool = field(default=False, kw_only=True)  # an unnumbered placeholder that its document numbers if moved
 
 
 Marked = tuple[str | Code, ...]  # strings are plain text, never markup; OPEN and CLOSE codes are well nested

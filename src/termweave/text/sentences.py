@@ -29,6 +29,7 @@ _CUTS = [
     )
 ]
 _CLAUSE_KINDS = 3
+_BRACKETED = regex.compile(r"\([^()]{0,150}\)")
 
 
 def trimmed(text: str, start: int, end: int) -> Span:
@@ -62,6 +63,8 @@ def cut(text: str, span: Span, near: int, unbroken: Sequence[Span], only_clauses
     """`span` in two parts, at the best kind of boundary that leaves neither very short, as near to `near` as may be."""
     start, end = span
     edge = max(1, (end - start) // 8)
+    if only_clauses:
+        unbroken = [*unbroken, *(found.span() for found in _BRACKETED.finditer(text, start, end))]
     for pattern in _CUTS[:_CLAUSE_KINDS] if only_clauses else _CUTS:
         gaps = [gap.span() for gap in pattern.finditer(text, start, end)]
         for left, right in sorted(gaps, key=lambda gap: abs(gap[0] - near)):
@@ -76,7 +79,8 @@ def within_limit(text: str, span: Span, unbroken: Sequence[Span], excess: Callab
     unbroken = [(first, last) for first, last in unbroken if first < end and start < last]
     size = excess(text[start:end])
     # A little too long is better than cut in mid-clause.
-    if size > 1 and (parts := cut(text, span, (start + end) // 2, unbroken, only_clauses=size < 1.5)):
+    parts = cut(text, span, (start + end) // 2, unbroken, only_clauses=True) if size > 1 else None
+    if parts := parts or (cut(text, span, (start + end) // 2, unbroken, only_clauses=False) if size > 1.5 else None):
         for part in parts:
             yield from within_limit(text, part, unbroken, excess)
     elif has_letters(text[start:end]):

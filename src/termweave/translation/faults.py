@@ -9,6 +9,7 @@ import numpy as np
 import regex
 
 from termweave.alignment.links import overlaps, words
+from termweave.decoding import Floats
 from termweave.glossary.finding import find_forbidden
 from termweave.languages import base
 from termweave.text.edits import span_array
@@ -20,7 +21,9 @@ from termweave.translation.drafts import Draft
 from termweave.translation.pins import Pin, Sentence
 
 _WORD = regex.compile(r"\p{L}+")
-_NUMBER = regex.compile(r"\d+(?:[.,\s]\d{3}\b)*")
+_NUMBER = regex.compile(
+    r"(?<![0-9])[0-9]++(?:[.,\s][0-9]{3}\b)*+(?!['’]?s\b)"
+)  # but no decade, which may lose its century
 _REPEATS = regex.compile(
     r"(?i)(\b\w[^\n]{0,60}?)(?:\W{1,3}\1\b){2,}|(\b\w+\W+\w[^\n]{4,80}?)\W{1,3}\2\b|(\p{L}{1,12}?)\3{4,}"
 )
@@ -81,8 +84,10 @@ def _loops(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
         if (found := pattern.search(draft.text)) and not _repeats_itself(sentence.text):
             yield Fault(Flaw.LOOP, target=(found.end(found.lastindex or 0), found.end()))
             return
-    expected = len(draft.attention.source) + sum(len(pin.entry.targets[0]) // 2 for pin in sentence.terms)
-    if draft.ran_on or len(draft.attention.target) > 2 * expected + 6:
+    # Characters are no measure across scripts, and tokens none where a vocabulary favours one language.
+    added = sum(len(pin.entry.targets[0]) for pin in sentence.terms)
+    tokens, characters = len(draft.attention.target), len(draft.text) - added
+    if draft.ran_on or (tokens > 2 * len(draft.attention.source) + 6 and characters > 2 * len(sentence.text) + 12):
         yield Fault(Flaw.LOOP)
 
 
@@ -139,12 +144,11 @@ def _omissions(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
             return
     digits = regex.sub(r"\D", "", draft.text)
     for found in _NUMBER.finditer(sentence.text):
-        # Hours and small numbers are rightly rewritten.
         number = regex.sub(r"\D", "", found[0]).strip("0")
-        if (len(number) > 1 and number > "24") or len(number) > 2:
-            if number not in digits and found[0].isascii():
-                yield Fault(Flaw.DROPPED, found.span())
-                return
+        # Hours and small numbers are rightly rewritten.
+        if number not in digits and (len(number), number) > (2, "24"):
+            yield Fault(Flaw.DROPPED, found.span())
+            return
 
 
 def _terms(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
@@ -158,11 +162,12 @@ def _terms(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
             yield Fault(Flaw.MISPLACED, pin.span, rival, pin)
 
 
-def _shares(draft: Draft, pins: list[Pin]) -> "np.ndarray[tuple[int, ...], np.dtype[np.float32]]":
+def _shares(draft: Draft, pins: list[Pin]) -> Floats:
     """[target tokens, pins]: the part of a token's attention to the sentence that goes to a pin."""
     weights = draft.attention.weights
     own = overlaps(draft.attention.source, span_array(pin.span for pin in pins)).astype(np.float32)
-    return np.einsum("ts,sp->tp", weights, own) / (weights.sum(axis=1, keepdims=True) + 0.1)
+    shares: Floats = np.einsum("ts,sp->tp", weights, own) / (weights.sum(axis=1, keepdims=True) + 0.1)
+    return shares
 
 
 def own_shares(draft: Draft, pins: list[Pin]) -> list[float]:

@@ -8,8 +8,8 @@ import regex
 from termweave.alignment.links import links, words
 from termweave.decoding import Floats, Ints
 from termweave.glossary.tokens import takes_any_case
-from termweave.languages import uses_spaces
-from termweave.text.casing import is_all_caps
+from termweave.languages import base, uses_spaces
+from termweave.text.casing import capitalised, is_all_caps
 from termweave.text.edits import Edit
 from termweave.text.forms_table import listed_lemma
 from termweave.text.subwords import UNKNOWN_MARK, Span
@@ -90,10 +90,16 @@ def _casing(draft: Draft, sentence: Sentence, direction: Direction) -> list[Edit
         fixed = [span for pin, span in draft.places.items() if _keeps_case(pin)]
         found = regex.finditer(r"\p{Ll}", draft.text)
         return [(one.span(), one[0].upper()) for one in found if not any(a <= one.start() < b for a, b in fixed)]
-    first = regex.match(r"\p{Lu}\p{Ll}+", draft.text)
-    if first and sentence.text[0].islower() and draft.is_free(first.span()):
-        if listed_lemma(first[0].lower(), direction.target) and not listed_lemma(first[0], direction.target):
-            return [((0, 1), first[0][0].lower())]
+    source, first = (regex.search(r"\w+|\ufffc", text) for text in (sentence.text, draft.text))
+    if not source or not first or not draft.is_free(first.span()) or not first[0][1:].islower():
+        return []
+    word, small = first[0], first[0].lower()
+    if source[0].istitle() and word == small:
+        return [(first.span(), capitalised(word))]
+    is_common = source[0].islower() and word != small and listed_lemma(small, base(direction.target))
+    # German writes its nouns with capitals, and lists their lemmas so.
+    if is_common and not (listed_lemma(word, base(direction.target)) or small)[0].isupper():
+        return [(first.span(), small)]
     return []
 
 

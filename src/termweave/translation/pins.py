@@ -12,6 +12,7 @@ from termweave.glossary.entries import Entry, Match
 from termweave.languages import uses_spaces
 from termweave.text import protected
 from termweave.text.forms import is_word
+from termweave.text.markup import Code
 from termweave.text.subwords import UNKNOWN_MARK, Span, SubwordVocabulary, Vocabulary, decode
 from termweave.translation.direction import Direction
 
@@ -74,7 +75,11 @@ class Sentence:
 
 
 def pin_sentence(
-    text: str, matches: Sequence[Match], marks: Mapping[int, str], banned: tuple[Entry, ...], direction: Direction
+    text: str,
+    matches: Sequence[Match],
+    marks: Mapping[int, str | Code],
+    banned: tuple[Entry, ...],
+    direction: Direction,
 ) -> Sentence:
     """`marks` gives the placeholder behind each `WORD_MARK`. Where pins would overlap, the earlier kind here wins."""
     terms = [
@@ -97,12 +102,12 @@ def pin_sentence(
     return Sentence(text, tuple(_joined(text, sorted(pins, key=lambda pin: pin.start))), banned)
 
 
-def _masked(text: str, marks: Mapping[int, str]) -> Iterator[Pin]:
+def _masked(text: str, marks: Mapping[int, str | Code]) -> Iterator[Pin]:
     for found in _MASKED.finditer(text):
-        raw = marks.get(found.start(), "")
-        yield Pin(
-            *found.span(), Kind.COUNT if _COUNT.search(raw) else Kind.MASKED, ordered=protected.is_unnumbered(raw)
-        )
+        behind = marks.get(found.start(), "")
+        raw, movable = (behind, False) if isinstance(behind, str) else (behind.raw, behind.movable)
+        kind = Kind.COUNT if len(raw) < 60 and _COUNT.search(raw) else Kind.MASKED
+        yield Pin(*found.span(), kind, ordered=protected.is_unnumbered(raw) and not movable)
 
 
 def _joined(text: str, pins: list[Pin]) -> list[Pin]:

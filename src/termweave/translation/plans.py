@@ -19,7 +19,7 @@ from termweave.text.subwords import Vocabulary
 from termweave.translation.direction import Direction
 from termweave.translation.pins import Kind, Pin, Sentence
 
-STAND_IN_STYLES = ("X{}", "#{}", "Q{}Z")
+STAND_IN_STYLES = ("X{}", "Q{}Z")  # of seven styles tried, these were copied most surely
 _MOST_FORMS = 12
 
 

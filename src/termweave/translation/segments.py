@@ -20,7 +20,7 @@ from termweave.translation.pins import Sentence, pin_sentence
 
 MAX_SEGMENT_LENGTH = 100_000
 MAX_NESTING = 100
-_SENTENCE_TOKENS = 96  # past this, models start to leave clauses out
+_SENTENCE_TOKENS = 88  # past this, models start to leave clauses out
 _PLACEHOLDER_TOKENS = 3
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -74,9 +74,7 @@ def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direct
     def pinned(start: int, end: int) -> Sentence:
         own = matches[bisect_left(starts, start) : bisect_left(starts, end)]
         own = [replace(match, start=match.start - start, end=min(match.end, end) - start) for match in own]
-        behind = (
-            {place - start: flatten((marks[place],)) for place in range(start, end) if place in marks} if marks else {}
-        )
+        behind = {place - start: marks[place] for place in range(start, end) if place in marks} if marks else {}
         return pin_sentence(text[start:end], own, behind, banned, direction)
 
     spans = [

@@ -11,10 +11,13 @@ import numpy as np
 
 from termweave.alignment.links import Attention
 from termweave.glossary.finding import find_forbidden
+from termweave.languages import base
 from termweave.search.allocators import Allocator
 from termweave.search.jobs import Hypothesis, Job
 from termweave.text.casing import is_all_caps, is_title_case
 from termweave.text.forms import forms
+from termweave.text.forms_words import regular_plural
+from termweave.text.protected import WORD_MARK
 from termweave.text.sentences import cut, has_letters
 from termweave.translation.direction import Direction
 from termweave.translation.drafts import Draft, read_draft, side_by_side
@@ -38,6 +41,26 @@ class Attempt:
 
 
 Attempting = Generator[Job, list[Hypothesis], Attempt]
+
+
+def _rewordings(
+    plan: Plan, fault: Fault, written: list[str], draft: Draft, sentence: Sentence
+) -> Iterator[Plan | None]:
+    """A model that loops, copies or skips often does well on a slightly different input."""
+    text, copied = sentence.text, fault.flaw is Flaw.COPY
+    if copied and plan.recased and not text.isupper():
+        yield replace(plan, recased=False)
+    if not copied:
+        yield None
+    if text[-1].isalnum() or text[-1] == WORD_MARK:
+        yield replace(plan, completed=True)
+    if copied:
+        if not plan.recased and not text[1:].islower():
+            yield replace(plan, recased=True)
+        yield replace(plan, forbidden=plan.forbidden | {word for part in written for word in part.split()})
+        yield None
+    elif fault.flaw is Flaw.LOOP or fault.source[1] - fault.source[0] > len(text) // 2:
+        yield replace(plan, forbidden=plan.forbidden | set(draft.text.split()[:1]))  # it must start another way
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,19 +130,12 @@ class SentenceTranslator:
                 if any(fault.flaw is Flaw.DROPPED for fault in best.faults):
                     yield None
                 plan = replace(plan, masked=plan.masked | {pin for pin in pins if pin.kind is Kind.SHOWN})
-                yield from (replace(plan, style=style) for style in range(len(STAND_IN_STYLES) - 1))
+                yield from (replace(plan, style=style) for style in range(len(STAND_IN_STYLES)))
                 if flaw is Flaw.PLACEHOLDER:
                     yield replace(plan, enforced=plan.enforced | {pin for pin in sentence.pins if pin.is_copied})
                     yield None
             elif flaw in (Flaw.LOOP, Flaw.COPY, Flaw.DROPPED):
-                if flaw is not Flaw.COPY:
-                    yield None
-                if not sentence.text.endswith((".", "!", "?")):
-                    yield replace(plan, completed=True)
-                if flaw is Flaw.COPY:
-                    if not plan.recased and not sentence.text[1:].islower():
-                        yield replace(plan, recased=True)
-                    yield replace(plan, forbidden=plan.forbidden | {word for text in written for word in text.split()})
+                yield from _rewordings(plan, faults[0], written, best.draft, sentence)
             elif flaw is Flaw.UNKNOWN:
                 yield replace(plan, without_unknown=True)
             elif flaw is Flaw.FORBIDDEN:
@@ -159,11 +175,13 @@ class SentenceTranslator:
         if not pin.match.inflected:
             return target
         [(span, share)] = rivals(first.draft, [pin])
-        if share < 0.15:
-            return target
-        return best_form(
-            inflected_forms(pin, target, self.direction.target), span, first.draft, sentence, first.plan, self.direction
-        )
+        choices = inflected_forms(pin, target, self.direction.target) if share > 0.15 else [target]
+        form = best_form(choices, span, first.draft, sentence, first.plan, self.direction)
+        # Where the target's form doesn't show the plural, the source language's ending must.
+        written, language = sentence.text[pin.start : pin.end].lower(), base(self.direction.source)
+        if form == target and written == regular_plural(pin.entry.source.lower(), language):
+            return regular_plural(target, language)
+        return form
 
     def _in_parts(self, sentence: Sentence, best: Attempt, depth: int) -> Attempting:
         """Cut at the clause boundary nearest to what was lost."""
