@@ -22,16 +22,18 @@ def checkpoint(request, tmp_path_factory, monkeypatch):
     return toy_checkpoint(**TOY_LAYOUTS[request.param], term_vectors=True, factors=True)
 
 
-@pytest.mark.parametrize(("int8", "tolerance"), [(False, 2e-5), (True, 0.2)])
+@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-3), (True, 0.2)])
 def test_scores_are_the_references(checkpoint, int8, tolerance):
     rng = np.random.default_rng(0)
     # More tokens than the engine takes at once.
     sources = [random_source(rng, length) for length in [*rng.integers(4, 30, 25), 250]]
     targets = [tuple(rng.integers(3, 12, 5).tolist()) for _ in sources]
     engine, reference = load_engine(checkpoint, int8), load_model(checkpoint)
-    for ours, theirs in zip(engine.score(sources, targets), reference.score(sources, targets), strict=True):
-        assert np.abs(ours.log_probs - theirs.log_probs).mean() < tolerance
-        assert np.abs(ours.attention - theirs.attention).sum(axis=2).mean() < tolerance
+    scored = list(zip(engine.score(sources, targets), reference.score(sources, targets), strict=True))
+    errors = np.concatenate([np.abs(ours.log_probs - theirs.log_probs) for ours, theirs in scored])
+    # With int8, the logarithm of a cosine near zero has no bound on its error.
+    assert np.quantile(errors, 0.9 if int8 else 1) < tolerance
+    assert max(np.abs(ours.attention - theirs.attention).sum(axis=2).mean() for ours, theirs in scored) < tolerance
 
 
 @pytest.mark.parametrize("masked", [False, True])

@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -65,7 +66,7 @@ def test_drawn_terms_never_overlap_and_long_ones_are_not_crowded_out():
     rng = np.random.default_rng(0)
     draws = [draw_terms(candidates, 3, rng) for _ in range(300)]
     assert {len(terms) for terms in draws} == {1, 2, 3}
-    assert all(one.end <= other.start for terms in draws for one, other in zip(terms, terms[1:], strict=False))
+    assert all(one.end <= other.start for terms in draws for one, other in pairwise(terms))
     assert Counter(terms[0].words for terms in draws if len(terms) == 1)[4] > 35
 
 

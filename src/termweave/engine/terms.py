@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from termweave.checkpoints.description import sinusoids
-from termweave.decoding import NO_TOKEN, Floats, Ints, Source, table_of
+from termweave.decoding import NO_TOKEN, Floats, Ints, Source, Tokens, table_of
 from termweave.engine.kernels.compiler import Program
 from termweave.engine.network import Network, Products, aligned
 from termweave.engine.output import OutputLayer
@@ -44,6 +44,12 @@ def term_places(source: Source) -> list[int]:
     return [place for term in source.terms for place in range(term.start, term.end)]
 
 
+def _laid_out(phrases: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
+    """The tokens of all phrases, each one's position in its phrase, and where one phrase gives way to the next."""
+    lengths = np.array([len(phrase) for phrase in phrases], np.int32)
+    return np.concatenate(phrases), np.concatenate([np.arange(length) for length in lengths]), lengths.cumsum()[:-1]
+
+
 class TermMemory:
     def __init__(self, network: Network) -> None:
         self._network, self._linear = network, Linears(network)
@@ -60,10 +66,14 @@ class TermMemory:
         """All keys, then all values."""
         network = self._network
         terms = [(source.tokens[term.start : term.end], term.target) for source in sources for term in source.terms]
-        keys, key_ends = self._embed("encoder", [source for source, _ in terms])
-        targets, target_ends = self._embed("decoder", [target for _, target in terms])
+        tokens, offsets, key_ends = _laid_out([source for source, _ in terms])
+        places = np.array([place for source in sources for place in term_places(source)], np.int32)
+        keys = self._embed("encoder", tokens, places)
+        asking = self._embed("encoder", tokens, offsets)
+        tokens, offsets, target_ends = _laid_out([target for _, target in terms])
+        targets = self._embed("decoder", tokens, offsets)
         heads, head_width = network.description.heads, network.target.head_width
-        queries = self._linear("terms.attention.query", keys) * network.description.head_width**-0.5
+        queries = self._linear("terms.attention.query", asking) * network.description.head_width**-0.5
         pairs = self._linear("terms.attention.pair", targets)
         context = np.zeros_like(queries)
         for asked, offered, found in zip(
@@ -78,12 +88,11 @@ class TermMemory:
             found[:, : heads * head_width] = np.einsum("sht,thw->shw", weights, value).reshape(len(found), -1)
         return np.concatenate([keys, self._linear("terms.attention.output", context)])
 
-    def _embed(self, stack: str, phrases: Sequence[Sequence[int]]) -> tuple[Floats, list[int]]:
-        """The tokens of all phrases, and where one phrase gives way to the next."""
-        width, lengths = self._network.description.width, [len(phrase) for phrase in phrases]
-        embedded = _unit_scale(self._network.table(stack)[np.concatenate(phrases)].astype(np.float32), width)
-        embedded[:, :width] += sinusoids("marian", max(lengths), width)[np.concatenate(list(map(np.arange, lengths)))]
-        return embedded, np.cumsum(lengths)[:-1].tolist()
+    def _embed(self, stack: str, tokens: Ints, positions: Ints) -> Floats:
+        kind, width = self._network.description.positions, self._network.description.width
+        embedded = _unit_scale(self._network.table(stack)[tokens].astype(np.float32), width)
+        embedded[:, :width] += sinusoids(kind, positions.max() + 1, width)[positions]
+        return embedded
 
     def _project(self, vectors: Floats, stack: str, attentions: list[str]) -> list[Floats]:
         inner = np.maximum(self._linear(f"terms.{stack}.inner", vectors), 0)

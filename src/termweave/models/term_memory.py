@@ -111,19 +111,27 @@ class TermMemory(nn.Module):
         self.decoder = Adapter(description, description.decoder_layers)
         self.plug_in = PlugIn(description.width)
         self.mask = TrainingMask()
+        self.positions = description.positions  # sinusoids, even where the model has none
         for layer in (self.attention.value, self.attention.output):
             _start_as(layer, torch.eye(*layer.weight.shape))
 
     def forward(self, sources: Sequence[Source], source_embedding: nn.Module, target_embedding: nn.Module) -> Terms:
-        """K = S and V = attention(S, T, T) for each term (1), concatenated for each sentence (2)."""
+        """K = S and V = attention(S, T, T) for each term (1), concatenated for each sentence (2).
+
+        In that attention, positions count from the term's start. A key has its token's position in the sentence,
+        which tells where the term belongs even when the training mask hides the token.
+        """
         device = self.plug_in.gate.weight.device
         terms = [(source, term) for source in sources for term in source.terms]
         source_tokens = pad([source.tokens[term.start : term.end] for source, term in terms], device)
         target_tokens = pad([term.target for _, term in terms], device, NO_TOKEN)
-        keys = _with_positions(source_embedding(source_tokens))
-        targets = _with_positions(target_embedding(target_tokens.clamp(min=0)))
+        words = _unit_scale(source_embedding(source_tokens))
+        longest = max(target_tokens.shape[1], *(len(source.tokens) for source in sources))
+        positions = torch.from_numpy(sinusoids(self.positions, longest, words.shape[2])).to(words)
+        targets = _unit_scale(target_embedding(target_tokens.clamp(min=0))) + positions[: target_tokens.shape[1]]
         pairs = self.attention.project(Pairs(targets, targets))
-        values, _ = self.attention(keys, pairs, blocking(target_tokens == NO_TOKEN)[:, None, None])
+        queries = words + positions[: words.shape[1]]
+        values, _ = self.attention(queries, pairs, blocking(target_tokens == NO_TOKEN)[:, None, None])
 
         numbers = iter(range(len(terms)))
         cells = [
@@ -136,7 +144,7 @@ class TermMemory(nn.Module):
         ]
         owners, offsets, places = (pad([[cell[i] for cell in row] for row in cells], device, -1) for i in range(3))
         wanted = [[token for term in source.terms for token in term.target] for source in sources]
-        vectors = Pairs(keys[owners, offsets], values[owners, offsets].to(keys.dtype))
+        vectors = Pairs(words[owners, offsets] + positions[places], values[owners, offsets].to(words.dtype))
         return Terms(vectors, places, owners, pad(wanted, device, NO_TOKEN))
 
     def training_biases(self, terms: Terms, length: int) -> tuple[Tensor, Tensor]:
@@ -163,8 +171,3 @@ def _start_as(layer: nn.Linear, weight: Tensor) -> None:
 def _unit_scale(vectors: Tensor) -> Tensor:
     """With a root mean square of 1: the families' embeddings differ in size a thousandfold."""
     return functional.rms_norm(vectors, vectors.shape[-1:], eps=1e-12)
-
-
-def _with_positions(embedded: Tensor) -> Tensor:
-    """Positions count from each term's start, and are sinusoids even where the model has none."""
-    return _unit_scale(embedded) + torch.from_numpy(sinusoids("marian", *embedded.shape[1:])).to(embedded)
