@@ -79,7 +79,7 @@ def test_check_a_bilingual_document(run, write):
 
 def test_check_sees_no_terms_in_markup(run, write):
     source = write("en.html", '<p>Open <a href="folder">the tray</a> with <code>folder</code>.</p>')
-    translation = write("de.html", '<p>Öffnen Sie <a href="folder">das Einzugsfach</a> mit <code>folder</code>.</p>')
+    translation = write("de.html", '<p>Öffnen Sie <a href="folder">den Einzug</a> mit <code>folder</code>.</p>')
     code, _, errors = run("glossary", "check", translation, "--source", source, "--glossary", GLOSSARY, *PAIR)
     assert (code, "1 placed" in errors) == (0, True)
 

@@ -62,6 +62,7 @@ def test_a_name_matches_only_as_written():
 
 def test_a_word_of_its_own_is_no_form_of_a_noun():
     assert found({"account": "Konto"}, "accounting for accounts") == ["accounts"]
+    assert found({"account name": "Kontoname"}, "the account named so, account names") == ["account names"]
     assert found({"build": "erstellen"}, "building it") == ["building"]
 
 

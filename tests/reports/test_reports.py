@@ -7,9 +7,9 @@ from lxml import etree, html
 from termweave.errors import InputError
 from termweave.glossary.entries import Entry
 from termweave.glossary.glossary import Glossary
-from termweave.reports.check import check
 from termweave.reports.heat_map import heat_map
 from termweave.reports.writer import open_report
+from termweave.translation.checking import check
 from termweave.translation.results import Alignment, Notice, Term, TermStatus, Translation
 
 CLEAN = Translation(

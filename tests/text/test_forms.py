@@ -40,6 +40,7 @@ def test_all_forms(term, language, expected):
         ("anlegen", ["anlegt", "angelegt", "anzulegen"], ["Anlage", "Anleger"]),
         ("neu laden", ["neu geladen"], ["neue laden"]),
         ("KI-Assistent", ["KI-Assistenten"], ["Ki-assistenten"]),
+        ("Zielland", ["Zielländer"], ["Ziellande"]),
         ("Typ", ["Typen"], []),
     ],
 )

@@ -12,6 +12,7 @@ from typer import Argument, Exit, Option, Typer
 
 from termweave import documents
 from termweave.cli.options import Glossaries, Models, SourceLanguage, TargetLanguage, Threads
+from termweave.cli.progress import progress, say
 from termweave.errors import InputError
 from termweave.evaluation.samples import guess_language, is_json_lines, read_samples
 from termweave.files import write_atomically
@@ -19,10 +20,10 @@ from termweave.glossary.delimited import format_row
 from termweave.glossary.entries import Entry
 from termweave.glossary.glossary import Glossary
 from termweave.languages import normalise
-from termweave.reports.check import BREACHES, check
 from termweave.reports.review_page import describe
 from termweave.reports.writer import open_report
 from termweave.text.markup import Marked, flatten
+from termweave.translation.checking import BREACHES, check
 from termweave.translation.results import TermStatus
 
 command = Typer(no_args_is_help=True, help="Show a glossary, check a translation against one, or propose one.")
@@ -99,7 +100,7 @@ def check_file(
             if writer:
                 writer.add(result, unit.place)
     counts = ", ".join(f"{statuses[status]:,} {status}" for status in TermStatus)
-    print(f"Segments: {len(units):,}, from {pair[0]} to {pair[1]}. Terms: {counts}.", file=sys.stderr)
+    say(f"Segments: {len(units):,}, from {pair[0]} to {pair[1]}. Terms: {counts}.")
     if any(statuses[status] for status in BREACHES):
         raise Exit(1)
 
@@ -129,7 +130,7 @@ def _read_units(
     if not units:
         raise InputError("has no translated segment to check", file)
     if skipped := len(segments) - len(units):
-        print(f"Segments without a translation, not checked: {skipped:,}.", file=sys.stderr)
+        say(f"Segments without a translation, not checked: {skipped:,}.")
     return units, (document.source_language, document.target_language) if document.bilingual else (None, None)
 
 
@@ -171,7 +172,8 @@ def extract(
 
 
 def _with_progress(pairs: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    from rich.console import Console
-    from rich.progress import track
-
-    yield from track(pairs, "Aligning", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    with progress("Aligning") as show_progress:
+        for done, pair in enumerate(pairs):
+            if show_progress:
+                show_progress(done, len(pairs))
+            yield pair

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import regex
 
@@ -36,9 +37,18 @@ class Proposal:
     score: float
 
 
+class Phrase(NamedTuple):
+    key: Key
+    text: str
+
+    @property
+    def is_dictionary_form(self) -> bool:
+        return self.text.lower() == " ".join(self.key)
+
+
 @dataclass(slots=True)
 class _Evidence:
-    translations: Counter[Key] = field(default_factory=Counter)
+    translations: Counter[tuple[Phrase, Phrase]] = field(default_factory=Counter)
     as_noun: int = 0
     alone: int = 0  # occurrences that aren't the beginning of a longer run of content words
 
@@ -49,14 +59,13 @@ def spaced(text: str, language: str) -> str:
 
 
 class _Side:
-    """Turns one language's phrases into keys, and remembers how each key was written."""
+    """Reads one language's phrases."""
 
     def __init__(self, language: str) -> None:
         self.language = base(language)
         self.max_words = MAX_WORDS if uses_spaces(language) else 2 * MAX_WORDS
-        self._spellings: defaultdict[Key, Counter[str]] = defaultdict(Counter)
 
-    def key(self, words: Sequence[str], span: range) -> Key | None:
+    def phrase(self, words: Sequence[str], span: range) -> Phrase | None:
         """None for a phrase that can't be a term."""
         found = len(span) <= self.max_words and _PHRASE.fullmatch(" ".join(words[span.start : span.stop]))
         if not found or len(found[1]) < 2:
@@ -65,18 +74,12 @@ class _Side:
         if not self.is_content(parts[0]) or not self.is_content(parts[-1]):
             return None
         key = tuple(lemma(part, self.language).lower() for part in parts)
-        self._spellings[key][(" " if uses_spaces(self.language) else "").join(map(self._plain_case, parts))] += 1
-        return key
+        return Phrase(key, (" " if uses_spaces(self.language) else "").join(map(self._plain_case, parts)))
 
     def is_content(self, word: str) -> bool:
         if self.language in FUNCTION_WORDS:
             return word.isupper() or word.lower() not in FUNCTION_WORDS[self.language]
         return len(word) > 3 or not word.islower() or not uses_spaces(self.language)
-
-    def spelling(self, key: Key) -> str:
-        """The dictionary form if the memory has it, or else the commonest."""
-        spellings = self._spellings[key]
-        return max(spellings, key=lambda text: (text.lower() == " ".join(key), spellings[text]))
 
     def _plain_case(self, word: str) -> str:
         """Without the capital that only a title or a sentence's start gave it."""
@@ -92,28 +95,33 @@ def propose(pairs: Iterable[AlignedPair], source: str, target: str, min_count: i
     target_counts: Counter[Key] = Counter()
     for source_words, target_words, links in pairs:
         left, right = ([_ACCESS_KEY.sub(r"\1\2", word) for word in words] for words in (source_words, target_words))
-        for phrase in phrase_pairs(links, max(sources.max_words, targets.max_words)):
-            if (key := sources.key(left, phrase.source)) and (translation := targets.key(right, phrase.target)):
-                seen, end = evidence[key], phrase.source.stop
-                seen.translations[translation] += 1
-                target_counts[translation] += 1
-                seen.as_noun += _is_noun(left, phrase.source, source) or _is_noun(right, phrase.target, target)
+        for pair in phrase_pairs(links, max(sources.max_words, targets.max_words)):
+            if (term := sources.phrase(left, pair.source)) and (translation := targets.phrase(right, pair.target)):
+                seen, end = evidence[term.key], pair.source.stop
+                seen.translations[term, translation] += 1
+                target_counts[translation.key] += 1
+                seen.as_noun += _is_noun(left, pair.source, source) or _is_noun(right, pair.target, target)
                 seen.alone += end == len(left) or not left[end - 1][-1].isalpha() or not sources.is_content(left[end])
-    proposals = []
-    for key, seen in evidence.items():
-        [(translation, count)], total = seen.translations.most_common(1), seen.translations.total()
-        if count >= min_count:
-            # A term recurs, keeps one translation that is its own (Dice), is a noun, and can stand alone.
-            dice = 2 * count / (total + target_counts[translation])
-            score = math.log(1 + count) * dice * (seen.as_noun + 0.5) / (total + 1) * (seen.alone + 1) / (total + 2)
-            proposals.append(
-                Proposal(sources.spelling(key), targets.spelling(translation), count, count / total, score)
-            )
-    return sorted(proposals, key=lambda proposal: (-proposal.score, proposal.source))
+    proposals = (_best(seen, target_counts) for seen in evidence.values() if seen.translations.total() >= min_count)
+    frequent = (proposal for proposal in proposals if proposal.count >= min_count)
+    return sorted(frequent, key=lambda proposal: (-proposal.score, proposal.source))
+
+
+def _best(seen: _Evidence, target_counts: Counter[Key]) -> Proposal:
+    [(key, count)] = Counter(translation.key for _, translation in seen.translations.elements()).most_common(1)
+    # Both sides are spelled as one sentence had them, so that they agree in number.
+    term, translation = max(
+        (pair for pair in seen.translations if pair[1].key == key),
+        key=lambda pair: (pair[0].is_dictionary_form, pair[1].is_dictionary_form, seen.translations[pair]),
+    )
+    # A term recurs, keeps one translation that is its own (Dice), is a noun, and can stand alone.
+    total = seen.translations.total()
+    dice = 2 * count / (total + target_counts[key])
+    score = math.log(1 + count) * dice * (seen.as_noun + 0.5) / (total + 1) * (seen.alone + 1) / (total + 2)
+    return Proposal(term.text, translation.text, count, count / total, score)
 
 
 def _is_noun(words: list[str], span: range, language: str) -> bool:
     first = max(0, span.start - 2)
-    context = [word.rstrip(".,:;!?") for word in words[first : span.stop + 1]]
-    context = [word or "." for word in context]
+    context = [word.rstrip(".,:;!?") or "." for word in words[first : span.stop + 1]]
     return use_of(context, span.start - first, span.stop - first - 1, False, base(language)) is Use.NOUN

@@ -1,7 +1,9 @@
 """Finding an entry's accepted and forbidden targets in a translation."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from operator import itemgetter
 
 from termweave.glossary.entries import Entry
 from termweave.glossary.tokens import Token, takes_any_case, tokenise, words
@@ -19,8 +21,14 @@ _SHORT = 4  # a term of so few letters occurs by chance in many words
 
 def find_targets(entry: Entry, text: str, language: str) -> list[Span]:
     """Each occurrence of an accepted target, in order. In a compound, the span holds the term's part only."""
-    accepted, forbidden = _accepted(entry, text, language), _forbidden(entry, text, language)
-    return [span for span in accepted if not any(_beats(other, span, text, entry.forbidden) for other in forbidden)]
+    forbidden = _forbidden(entry, text, language)
+    return [
+        span
+        for span in _accepted(entry, text, language)
+        # The longer term wins. Where both fit the same letters ("E-Mail", "e-mail"), the spelling decides.
+        if (outer := enclosing(span, forbidden)) is None
+        or (outer == span and text[slice(*span)] not in entry.forbidden)
+    ]
 
 
 def find_forbidden(entry: Entry, text: str, language: str) -> list[Span]:
@@ -28,13 +36,13 @@ def find_forbidden(entry: Entry, text: str, language: str) -> list[Span]:
     if not (forbidden := _forbidden(entry, text, language)):
         return []
     accepted = find_targets(entry, text, language)
-    return [span for span in forbidden if not any(other[0] <= span[0] and span[1] <= other[1] for other in accepted)]
+    return [span for span in forbidden if not enclosing(span, accepted)]
 
 
-def _beats(outer: Span, inner: Span, text: str, terms: tuple[str, ...]) -> bool:
-    if outer == inner:  # "E-Mail" may be accepted and "e-mail" forbidden
-        return text[slice(*outer)] in terms
-    return outer[0] <= inner[0] and inner[1] <= outer[1]
+def enclosing(span: Span, others: list[Span]) -> Span | None:
+    """The last of the sorted `others` to start by the span's start, if it holds the span."""
+    index = bisect_right(others, span[0], key=itemgetter(0))
+    return others[index - 1] if index and others[index - 1][1] >= span[1] else None
 
 
 def _accepted(entry: Entry, text: str, language: str) -> list[Span]:

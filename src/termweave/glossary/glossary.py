@@ -167,10 +167,11 @@ def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, la
 
 
 def _is_english_form(word: str, form: str, entry: Entry) -> bool:
-    """ "Accounting" is a word of its own, and so no form of "account" where that is known to be a noun."""
-    is_own_word = form != word.lower() and listed_lemma(form, "en") == form
-    has_german_noun = entry.source.islower() and any(target[:1].isupper() for target in entry.targets)
-    return not (is_own_word and has_german_noun)
+    """A noun is not found in "accounting", which is a word of its own, nor in "the account named so"."""
+    is_noun = entry.source.islower() and any(target[:1].isupper() for target in entry.targets)  # as German shows
+    if form == word.lower() or not is_noun:
+        return True
+    return listed_lemma(form, "en") != form and not (" " in entry.source and form.endswith(("ed", "ing")))
 
 
 def _follows_letter_and_hyphen(text: str, tokens: list[Token], index: int) -> bool:

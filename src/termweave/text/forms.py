@@ -30,8 +30,8 @@ def forms(term: str, language: str) -> tuple[str, ...]:
     language, words = base(language), term.split()
     if not 0 < len(words) <= _MAX_WORDS or not has_dictionary(language):
         return (term,)
-    if len(words) == 1:
-        phrases = _inflect(words, 0, language)
+    if len(words) == 1 or language == "nl":  # a Dutch adjective hardly changes before its noun
+        phrases = _inflect(words, len(words) - 1, language)
     elif language == "de":
         phrases = _german(words)
     elif language == "en":

@@ -61,6 +61,8 @@ def _listed_family(word: str, language: str) -> list[str]:
     """A lemma's forms. A word that is itself inflected keeps what it has: a plural stays a plural."""
     lemma = listed_lemma(word, language) or word
     found = list(listed_forms(word, language))
+    if language == "nl":  # diminutives are listed as forms
+        found = [form for form in found if len(form) < len(word) + 2 or not re.search("(je|ke|ie)s?$", form)]
     if lemma != word:
         stem = word if language in ("de", "en") or word[-1] in "sx" else word[: max(3, len(word) - 2)]
         found += [form for form in listed_forms(lemma, language) if form.startswith(stem)]
@@ -88,8 +90,11 @@ def _german_forms(word: str) -> list[str]:
         found += [word + ending for ending in ("en", "n", "s") if listed_lemma(word + ending, "de")]
         if not found and (parts := split_head(word, "de")) and len(parts[1]) > 4:
             return [parts[0] + form.lower() for form in word_forms(parts[1], "de")]
-    # A plural in -e has a dative in -en; without one, the -e is the archaic dative singular.
-    return [form for form in found if form != word + "e" or word + "en" in found]
+    # An -e is the archaic dative singular if the plural has an umlaut, or if no dative plural in -en goes with it.
+    has_umlaut = any(not form.startswith(word) and re.search("[äöü]", form.lower()) for form in found)
+    if word + "e" in found and (has_umlaut or word + "en" not in found):
+        return [form for form in found if form not in (word + "e", word + "en")]
+    return found
 
 
 @lru_cache(maxsize=1 << 14)

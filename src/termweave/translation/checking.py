@@ -1,9 +1,10 @@
 """Checking a finished translation against a glossary, with the result that the translator itself would report."""
 
+from bisect import insort
 from collections.abc import Iterator
 
 from termweave.glossary.checking import pair_with_targets
-from termweave.glossary.finding import find_forbidden
+from termweave.glossary.finding import enclosing, find_forbidden
 from termweave.glossary.glossary import Glossary
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import WORD_MARK, placeholders
@@ -26,12 +27,12 @@ def _terms(source: str, text: str, glossary: Glossary, pair: tuple[str, str]) ->
         status = TermStatus.PLACED if span else TermStatus.DOUBTFUL if match.doubtful else TermStatus.MISSING
         yield Term(match.entry.source, match.entry.targets[0], status, (match.start, match.end), span)
     # A word that one entry forbids is still right where another entry calls for it.
-    excused = [span for _, span in paired if span]
+    excused = sorted(span for _, span in paired if span)
     bans = {match.entry: (match.start, match.end) for match in reversed(matches) if not match.doubtful}
     for entry, source_span in (bans | dict.fromkeys(glossary.banned, (0, 0))).items():
         for start, end in find_forbidden(entry, text, pair[1]):
-            if not any(first <= start and end <= last for first, last in excused):
-                excused.append((start, end))
+            if not enclosing((start, end), excused):
+                insort(excused, (start, end))
                 yield Term(entry.source, text[start:end], TermStatus.FORBIDDEN, source_span, (start, end))
 
 
