@@ -25,13 +25,16 @@ def english_name(code: str) -> str:
 def recognise(text: str) -> str | None:
     """The tag in its usual spelling ("pt-BR", "zh-Hans") for a code or an English name; None for anything else."""
     from babel.core import get_global
+    from babel.localedata import exists
 
     text = text.strip()
     if tag := _TAG.fullmatch(text):
         language = tag[1].lower()
-        if language not in _english_names():
+        # Looking for a locale's file is much quicker than loading the list of names.
+        listed = len(language) == 2 and exists(language)
+        if not listed and language not in _english_names():
             language = base(get_global("language_aliases").get(language, language))
-        if language in _english_names():
+        if listed or language in _english_names():
             subtags = re.findall(r"[^-_]+", tag[2])
             return "-".join([language, *(part.title() if len(part) == 4 else part.upper() for part in subtags)])
     return next((code for code, name in _english_names().items() if name.casefold() == text.casefold()), None)

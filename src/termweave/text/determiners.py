@@ -45,14 +45,30 @@ _SERIES = {
     "pt": _series("o/a, um/uma, este/esta, esse/essa, do/da, no/na, ao/à, seu/sua, pelo/pela"),
 }
 _GENDERS_APART = {  # series in which no two genders share a word
-    "de": _series("den/die/das, diesen/diese/dieses, einen/eine/ein, Der/Die/Das"),
+    # The nominative, since weak nouns take an ending in every other case.
+    "de": _series("Der/Die/Das, Dieser/Diese/Dieses, Jeder/Jede/Jedes, Ein neuer/Eine neue/Ein neues"),
     **{language: _SERIES[language][:3] for language in ("fr", "es", "pt")},
+}
+_ENDINGS = {  # that mostly settle a noun's gender, in the order of a series
+    "de": (
+        "ant|ist|ling|ismus|[^n]er|or|eur",
+        "ung|heit|keit|schaft|ion|tät|[ae]nz|ik|ei|[^e]e",
+        "chen|lein|ium|tum|ment",
+    ),
+    "fr": ("age|ment|eau|isme|oir|et|ier", "[ts]ion|té|ette|elle|ise|ure|[ae]nce|ie|ade"),
+    "es": ("o|aje|or", "a|[cs]ión|dad|tud"),
+    "pt": ("[^ã]o|or", "a|ção|dade|gem"),
 }
 _WORDS_BEFORE = regex.compile(r"(?r)(?:\b(\p{L}+) ){1,4}")
 
 
 def gender_probes(language: str) -> list[Series]:
     return _GENDERS_APART.get(base(language), [])
+
+
+def suggested_by_ending(noun: str, language: str) -> list[bool]:
+    """For each gender, whether the noun has an ending that is typical of it."""
+    return [regex.search(rf"...(?:{endings})$", noun) is not None for endings in _ENDINGS[base(language)]]
 
 
 @dataclass(frozen=True, slots=True)

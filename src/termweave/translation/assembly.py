@@ -2,11 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from os.path import commonprefix
 
 import numpy as np
 
 from termweave.alignment.links import spaced_words
 from termweave.decoding import Ints
+from termweave.documents.messages import accelerators
 from termweave.glossary.finding import find_forbidden
 from termweave.text.markup import Code, Marked, flatten
 from termweave.text.protected import WORD_MARK
@@ -35,7 +37,14 @@ def assemble(segment: Segment, sentences: Sequence[Finished], direction: Directi
     text, stretches = _running_text(segment, sentences, direction.target)
     placer = TagPlacer(segment.text, text, stretches)
     root = placer.place(segment.root, (0, len(text)))
-    parts, offsets = _with_codes(text, _marks(segment, stretches), root)
+    marks = _marks(segment, stretches)
+    if segment.access_key:
+        keyed = flatten(accelerators.insert((text,), segment.access_key))
+        place = min(len(commonprefix([text, keyed])), len(text) - 1)
+        marks[place] = keyed[place : place + 1 + len(keyed) - len(text)].replace(
+            WORD_MARK, flatten((marks.get(place, ""),))
+        )
+    parts, offsets = _with_codes(text, marks, root)
     translation = flatten(parts)
     warnings = [notice for stretch in stretches for notice in _notices(segment, stretch)]
     warnings += [

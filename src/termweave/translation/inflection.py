@@ -8,7 +8,7 @@ import regex
 from termweave.decoding import Source
 from termweave.languages import base
 from termweave.text.casing import capitalised
-from termweave.text.determiners import determiner_before, gender_probes
+from termweave.text.determiners import determiner_before, gender_probes, suggested_by_ending
 from termweave.text.edits import Edited
 from termweave.text.forms import forms
 from termweave.text.subwords import Span
@@ -19,7 +19,8 @@ from termweave.translation.plans import Plan, show
 
 _CONTEXT = regex.compile(r"(?:\s*\S+){0,4}")  # words after the term that bear on its form
 _MARGIN = 1.5  # by which another form's log-probability must beat that of the form in place
-_GENDER_MARGIN = 0.4  # by which a gender's mean log-probability must lead
+_GENDER_MARGIN = 0.25  # by which a gender's mean log-probability must lead
+_ENDING_WEIGHT = 1.0  # endings have exceptions, which the model knows among common words
 _MOST_FORMS = 16
 
 
@@ -97,4 +98,5 @@ def _gender(noun: str, direction: Direction) -> int | None:
         for one, (word, phrase) in zip(scored, encoded, strict=True)
     ]
     by_gender = np.reshape(log_probs, (len(probes), -1)).mean(axis=0)
+    by_gender += _ENDING_WEIGHT * np.array(suggested_by_ending(noun, direction.target))
     return int(by_gender.argmax()) if np.diff(np.sort(by_gender))[-1] > _GENDER_MARGIN else None

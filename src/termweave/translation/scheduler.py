@@ -35,7 +35,7 @@ class Task:
 
 
 class Scheduler:
-    """Callers take turns, so a long document doesn't hold up a short request. Workers exist only while there is work."""
+    """Callers take turns, so a long document doesn't hold up a short request. Workers end when work does."""
 
     def __init__(self, workers: int, rows: int) -> None:
         self.workers, self.rows = workers, rows

@@ -3,13 +3,17 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
+from os.path import commonprefix
 
 import numpy as np
 
 from termweave.decoding import Ints
+from termweave.documents.messages import accelerators
+from termweave.documents.messages.dialect import Dialect
 from termweave.errors import InputError, LimitError
 from termweave.glossary.entries import Match
 from termweave.glossary.glossary import Glossary
+from termweave.text.forms import is_word
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import BREAK_MARK, WORD_MARK, placeholders
 from termweave.text.sentences import sentences, within_limit
@@ -22,6 +26,7 @@ MAX_SEGMENT_LENGTH = 100_000
 MAX_NESTING = 100
 _SENTENCE_TOKENS = 88  # past this, models start to leave clauses out
 _PLACEHOLDER_TOKENS = 3
+_LONGEST_LABEL = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -45,6 +50,7 @@ class Segment:
     root: Tag
     matches: list[Match]
     sentences: list[tuple[Span, Sentence]]
+    access_key: str  # the mark and letter of "_Open", which is not in `text`
 
 
 def check_text(text: str) -> None:
@@ -58,7 +64,10 @@ def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direct
     source = given if isinstance(given, str) else flatten(given)
     # A document's codes, such as an embedded image, may be of any length.
     check_text(given if isinstance(given, str) else "".join(one if isinstance(one, str) else " " for one in given))
-    text, marks, offsets, root = _running_text(parse_tags(given) if isinstance(given, str) else given)
+    parts, key = _without_access_key(parse_tags(given), direction.source) if isinstance(given, str) else (given, "")
+    text, marks, offsets, root = _running_text(parts)
+    if key:
+        offsets += offsets >= np.add(len(commonprefix([source, flatten(parts)])), [0, 1])
     matches = glossary.match(text, direction.source) if glossary else []
     matches = [match for match in matches if not {WORD_MARK, BREAK_MARK} & set(text[match.start : match.end])]
     banned, starts = glossary.banned if glossary else (), [match.start for match in matches]
@@ -82,7 +91,17 @@ def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direct
         for span in sentences(text, direction.source, unbroken)
         for part in within_limit(text, span, unbroken, excess)
     ]
-    return Segment(source, text, marks, offsets, root, matches, [(span, pinned(*span)) for span in spans])
+    return Segment(source, text, marks, offsets, root, matches, [(span, pinned(*span)) for span in spans], key)
+
+
+def _without_access_key(parts: Marked, language: str) -> tuple[Marked, str]:
+    """Documents see to their own. In plain text, an underscore is one only in a label, and only in a real word."""
+    text = flatten(parts)
+    if "_" not in text or len(text) > _LONGEST_LABEL:
+        return parts, ""
+    word = re.search(r"(?<![^\W_])([^\W_]*)_([^\W_]*)", text)
+    is_key = word is not None and not text.endswith(".") and is_word(word[1] + word[2], language)
+    return accelerators.remove(parts, Dialect(accelerators="_", bare_underscores=is_key))
 
 
 def _running_text(parts: Marked) -> tuple[str, dict[int, str | Code], Ints, Tag]:
