@@ -1,5 +1,6 @@
 """The `termweave` command: finds the subcommand, and turns errors into one line and an exit code."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -26,6 +27,8 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     # Only the named command is imported, which keeps the start quick.
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:

@@ -49,15 +49,11 @@ _GENDERS_APART = {  # series in which no two genders share a word
     "de": _series("Der/Die/Das, Dieser/Diese/Dieses, Jeder/Jede/Jedes, Ein neuer/Eine neue/Ein neues"),
     **{language: _SERIES[language][:3] for language in ("fr", "es", "pt")},
 }
-_ENDINGS = {  # that mostly settle a noun's gender, in the order of a series
-    "de": (
-        "ant|ist|ling|ismus|[^n]er|or|eur",
-        "ung|heit|keit|schaft|ion|tät|[ae]nz|ik|ei|[^e]e",
-        "chen|lein|ium|tum|ment",
-    ),
-    "fr": ("age|ment|eau|isme|oir|et|ier", "[ts]ion|té|ette|elle|ise|ure|[ae]nce|ie|ade"),
-    "es": ("o|aje|or", "a|[cs]ión|dad|tud"),
-    "pt": ("[^ã]o|or", "a|ção|dade|gem"),
+_ENDINGS = {  # that nearly always settle a noun's gender, in the order of a series
+    "de": ("ant|ist|ling|ismus|eur", "ung|heit|keit|schaft|[st]ion|tät|[ae]nz", "lein|ium"),
+    "fr": ("ment|eau|isme|oir|ier", "[ts]ion|ité|ette|elle|ise|[ae]nce"),
+    "es": ("aje|ismo|miento", "[cs]ión|dad|tud"),
+    "pt": ("ismo|mento", "ção|dade|agem"),
 }
 _WORDS_BEFORE = regex.compile(r"(?r)(?:\b(\p{L}+) ){1,4}")
 

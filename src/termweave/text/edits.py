@@ -14,6 +14,11 @@ def span_array(spans: Iterable[Span]) -> Ints:
     return np.array(list(spans), np.int32).reshape(-1, 2)
 
 
+def first_difference(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((place for place, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
 class Edited:
     """`text` after edits that don't overlap. A span that touches a replaced stretch grows to hold all of it."""
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from termweave.alignment.links import spaced_words
 from termweave.decoding import Ints
 from termweave.documents.messages import accelerators
 from termweave.glossary.finding import find_forbidden
+from termweave.text.edits import first_difference
 from termweave.text.markup import Code, Marked, flatten
 from termweave.text.protected import WORD_MARK
 from termweave.text.subwords import Span
@@ -40,7 +40,7 @@ def assemble(segment: Segment, sentences: Sequence[Finished], direction: Directi
     marks = _marks(segment, stretches)
     if segment.access_key:
         keyed = flatten(accelerators.insert((text,), segment.access_key))
-        place = min(len(commonprefix([text, keyed])), len(text) - 1)
+        place = min(first_difference(text, keyed), len(text) - 1)
         marks[place] = keyed[place : place + 1 + len(keyed) - len(text)].replace(
             WORD_MARK, flatten((marks.get(place, ""),))
         )

@@ -20,7 +20,7 @@ from termweave.translation.plans import Plan, show
 _CONTEXT = regex.compile(r"(?:\s*\S+){0,4}")  # words after the term that bear on its form
 _MARGIN = 1.5  # by which another form's log-probability must beat that of the form in place
 _GENDER_MARGIN = 0.25  # by which a gender's mean log-probability must lead
-_ENDING_WEIGHT = 1.0  # endings have exceptions, which the model knows among common words
+_ENDING_WEIGHT = 3.0  # endings have exceptions, which the model knows among common words
 _MOST_FORMS = 16
 
 

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
-from os.path import commonprefix
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from termweave.documents.messages.dialect import Dialect
 from termweave.errors import InputError, LimitError
 from termweave.glossary.entries import Match
 from termweave.glossary.glossary import Glossary
+from termweave.text.edits import first_difference
 from termweave.text.forms import is_word
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import BREAK_MARK, WORD_MARK, placeholders
@@ -67,7 +67,7 @@ def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direct
     parts, key = _without_access_key(parse_tags(given), direction.source) if isinstance(given, str) else (given, "")
     text, marks, offsets, root = _running_text(parts)
     if key:
-        offsets += offsets >= np.add(len(commonprefix([source, flatten(parts)])), [0, 1])
+        offsets += offsets >= np.add(first_difference(source, flatten(parts)), [0, 1])
     matches = glossary.match(text, direction.source) if glossary else []
     matches = [match for match in matches if not {WORD_MARK, BREAK_MARK} & set(text[match.start : match.end])]
     banned, starts = glossary.banned if glossary else (), [match.start for match in matches]
