@@ -87,7 +87,7 @@ class PlugIn(nn.Module):
         plugged = plugged.sort(1).values
         counted = (plugged != NO_TOKEN) & (plugged != functional.pad(plugged, (1, 0), value=NO_TOKEN)[:, :-1])
         plugged = plugged.clamp(min=0)
-        distinct, index = plugged.unique(return_inverse=True)
+        distinct, index = torch.unique(plugged, return_inverse=True)
         words, states = _unit_scale(output[distinct]), _unit_scale(states)
         word_weights, state_weights = self.gate.weight[0].chunk(2)
         word_part = (self.word(words).tanh() @ word_weights).float()[index]

@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar, cast
 
 import numpy as np
 import torch
@@ -43,8 +43,7 @@ class Stack(nn.Module, Generic[Layer]):
     def __init__(self, description: TransformerDescription, layers: list[Layer], causal: bool) -> None:
         super().__init__()
         self.description, self.causal = description, causal
-        self.layers = nn.ModuleList(layers)
-        self.typed_layers = layers
+        self.layers = cast(Sequence[Layer], nn.ModuleList(layers))
         self.norm = make_norm(description) if description.pre_norm else nn.Identity()
         relative = description.positions == "relative"
         self.relative_bias = nn.Embedding(description.relative_buckets, description.heads) if relative else None
@@ -117,10 +116,10 @@ class Transformer(nn.Module):
         if self.terms is not None and any(source.terms for source in sources):
             return self._encode_with_terms(self.terms, sources, self.embed(words), bias, padding)
         x = self.embed(words)
-        for layer in self.encoder.typed_layers:
+        for layer in self.encoder.layers:
             x = layer.transform(layer.attend_to_self(x, bias, None)[0])
         x = self.encoder.norm(x)
-        pairs = [layer.cross_attention.project(Pairs(x, x)) for layer in self.decoder.typed_layers]
+        pairs = [layer.cross_attention.project(Pairs(x, x)) for layer in self.decoder.layers]
         return Memory(pairs, [padding] * len(pairs), None)
 
     def _encode_with_terms(
@@ -130,12 +129,12 @@ class Transformer(nn.Module):
         terms: Terms = memory(sources, self.source_embedding, self.target_embedding)
         encoder_mask, decoder_mask = memory.training_biases(terms, x.shape[1])
         adapted = memory.encoder(terms)
-        for number, layer in enumerate(self.encoder.typed_layers):
+        for number, layer in enumerate(self.encoder.layers):
             layer_bias = memory.encoder.extend_bias(bias + encoder_mask, terms, number)
             x = layer.transform(layer.attend_to_self(x, layer_bias, layer.self_attention.project(adapted))[0])
         x = self.encoder.norm(x)
         union = memory.decoder(terms).then(Pairs(x, x))
-        pairs = [layer.cross_attention.project(union) for layer in self.decoder.typed_layers]
+        pairs = [layer.cross_attention.project(union) for layer in self.decoder.layers]
         biases = [memory.decoder.extend_bias(padding + decoder_mask, terms, number) for number in range(len(pairs))]
         return Memory(pairs, biases, terms)
 
@@ -147,7 +146,7 @@ class Transformer(nn.Module):
         x = self.embed(self.target_embedding(tokens), first)
         bias = self.decoder.position_bias(first, first + tokens.shape[1], self.device)
         present, attention = [], []
-        for number, layer in enumerate(self.decoder.typed_layers):
+        for number, layer in enumerate(self.decoder.layers):
             x, pairs = layer.attend_to_self(x, bias, past[number] if past else None)
             x, weights = layer.attend_to_source(x, memory.pairs[number], memory.biases[number], number in watched)
             x = layer.transform(x)
@@ -188,7 +187,7 @@ class Transformer(nn.Module):
         attention, results = torch.stack(layers, 1), []
         for index, (source, target) in enumerate(zip(sources, targets, strict=True)):
             first, end = len(source.start), len(source.start) + len(target)
-            plugged = memory.terms and memory.terms.targets[index].expand(len(target), -1)
+            plugged = memory.terms.targets[index].expand(len(target), -1) if memory.terms else None
             log_probs = self.log_probs(states[index, first - 1 : end - 1], plugged)
             chosen = log_probs.gather(1, tokens[index, first:end, None])[:, 0]
             results.append(Scored(floats(chosen), floats(attention[index, :, first:end, : len(source.tokens)])))
