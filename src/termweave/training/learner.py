@@ -22,6 +22,7 @@ from termweave.models.transformer import Transformer
 from termweave.training.corpus import Corpus
 from termweave.training.optimiser import Tensors
 from termweave.training.recipe import ValidationSettings
+from termweave.translation.translator import Translator
 
 Network = Transformer | RecurrentModel
 _VALIDATION_BATCH = 64
@@ -62,9 +63,7 @@ class Learner:
         return 1.0
 
     def translate(self, texts: Sequence[str], beam: int) -> list[str]:
-        from termweave.translation.translator import Translator
-
-        translator = Translator.from_checkpoint(self.checkpoint, self.network, self.source, self.target)
+        translator = Translator._from_memory(self.checkpoint, self.network, self.source, self.target)
         return [result.text for result in translator.translate(texts, beam=beam)]
 
     def validate(self, pairs: Sequence[Pair], settings: ValidationSettings) -> tuple[float, float]:
