@@ -1,0 +1,97 @@
+"""The web application: every protocol's routes, the page, health and metrics."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from anyio import to_thread
+from fastapi import APIRouter, FastAPI, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+
+from termweave.errors import TermweaveError
+from termweave.server import libre, limits, native
+from termweave.server.deepl import documents, glossaries, text
+from termweave.server.guard import Guard
+from termweave.server.keys import HEADER_KEY
+from termweave.server.logs import log_failure
+from termweave.server.refusals import LibreProblem, Problem, Refusal, explain, problems
+from termweave.server.service import Service, TheService
+
+_SWEEP_SECONDS = 60
+_PAGE = {file.name: file for file in Path(__file__).with_name("page").iterdir()}
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+router = APIRouter()
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@router.get(
+    "/metrics", dependencies=[HEADER_KEY], response_class=Response, responses={200: {"content": {"text/plain": {}}}}
+)
+async def metrics(service: TheService) -> Response:
+    """In Prometheus's format."""
+    return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/page/{name}", include_in_schema=False)
+async def page_file(name: str) -> Response:
+    if name not in _PAGE:
+        raise Refusal(404)
+    return Response(_PAGE[name].read_bytes(), media_type=_MEDIA_TYPES.get(_PAGE[name].suffix))
+
+
+@router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+async def page() -> Response:
+    return await page_file("index.html")
+
+
+def create_app(service: Service, hosts: Collection[str] | None = ()) -> FastAPI:
+    """`hosts` are the names that the server answers to beside loopback's; None for any."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # Every admitted request gets a thread, so it waits in the scheduler, where callers take turns.
+        to_thread.current_default_thread_limiter().total_tokens = limits.REQUESTS + 1
+        service.jobs.resume()
+        sweeping = asyncio.create_task(_sweep(service))
+        yield
+        sweeping.cancel()
+
+    app = FastAPI(
+        title="termweave",
+        version=version("termweave"),
+        summary="Neural machine translation that obeys your glossary",
+        lifespan=lifespan,
+        docs_url=None,  # these two pages load scripts from the internet
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers={HTTPException: _refuse, TermweaveError: _refuse},
+    )
+    app.state.service = service
+    app.include_router(native.router, tags=["termweave"], responses=problems(Problem))
+    for module in (text, glossaries, documents):
+        app.include_router(module.router, tags=["DeepL"], responses=problems(Problem))
+    app.include_router(libre.router, tags=["LibreTranslate"], responses=problems(LibreProblem))
+    app.include_router(router, tags=["Operation"], responses=problems(Problem))
+    app.add_middleware(Guard, service=service, hosts=hosts)
+    return app
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    return explain(request.scope["path"], error)
+
+
+async def _sweep(service: Service) -> None:
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        try:
+            await to_thread.run_sync(service.jobs.delete_expired)
+        except Exception as error:
+            log_failure("deleting expired documents", error)

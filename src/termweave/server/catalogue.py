@@ -1,0 +1,103 @@
+"""The language pairs that are served, and the model behind each."""
+
+import re
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
+from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
+from termweave.errors import InputError
+from termweave.languages import normalise, recognise
+from termweave.translation.translator import Translator
+
+Pair = tuple[str, str]
+FEW_PAIRS = 32  # with more, nothing is done for every pair: they are neither listed nor prepared ahead
+_READY = 64  # prepared pairs that stay in memory
+
+
+class Catalogue:
+    """Models are loaded here and never later. A pair is prepared on first use, which can take many seconds once."""
+
+    def __init__(self, models: Sequence[str], **options: Any) -> None:
+        """Each model is "NAME", or "en-de=NAME" for one pair. `options` go to `Translator.load`."""
+        self._models: dict[Pair, Translator] = {}
+        self._ready: OrderedDict[Pair, Translator] = OrderedDict()
+        self._ready_lock, self._preparing = threading.Lock(), threading.Lock()
+        loaded: dict[str, Translator] = {}
+        named: set[Pair] = set()
+        for only, name in map(split_pair, models):
+            checkpoint = load_default_checkpoint(*only) if only and not name else load_checkpoint(name)
+            name = name or checkpoint.name
+            pairs = [only] if only else [pair for pair in checkpoint.pairs if pair not in named]
+            if any(ANY_LANGUAGE in pair for pair in pairs):
+                raise InputError(f"{name} doesn't list its languages; name a pair, as in --model de-en={name}")
+            if only:
+                checkpoint.frame(*only)  # refuses a pair that the model doesn't cover
+                named.add(only)
+            if pairs and name not in loaded:
+                loaded[name] = Translator.load(name, source=pairs[0][0], target=pairs[0][1], **options)
+            self._models.update((pair, loaded[name]) for pair in pairs)
+        self.targets: dict[str, list[str]] = {}  # by source
+        for source, target in self._models:
+            self.targets.setdefault(source, []).append(target)
+        self.all_targets = list(dict.fromkeys(target for _, target in self._models))
+        for pair in named:
+            self.translator(pair)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return list(self._models)
+
+    def find(self, source: str, target: str) -> Pair:
+        """The served pair for what a client asks: ("en", "de") for "EN-US" and "de_AT"."""
+        source, target = normalise(source), normalise(target)
+        if ours := closest(source, self.sources_for(target)):
+            return ours, str(closest(target, self.targets[ours]))
+        raise InputError(f"this server doesn't translate {source} to {target}; it serves {self}")
+
+    def sources_for(self, target: str) -> list[str]:
+        fitting = {ours for ours in self.all_targets if closest(target, [ours])}
+        return [source for source, targets in self.targets.items() if not fitting.isdisjoint(targets)]
+
+    def translator(self, pair: Pair) -> Translator:
+        if ready := self._if_ready(pair):
+            return ready
+        with self._preparing:  # one at a time, so that new pairs can't take every core
+            if ready := self._if_ready(pair):
+                return ready
+            ready = self._models[pair].with_pair(*pair)
+            with self._ready_lock:
+                self._ready[pair] = ready
+                if len(self._ready) > _READY:
+                    self._ready.popitem(last=False)
+            return ready
+
+    def _if_ready(self, pair: Pair) -> Translator | None:
+        if pair == ((model := self._models[pair]).source, model.target):
+            return model
+        with self._ready_lock:
+            if pair in self._ready:
+                self._ready.move_to_end(pair)
+            return self._ready.get(pair)
+
+    def __str__(self) -> str:
+        return spell(self._models) if len(self._models) <= FEW_PAIRS else f"{len(self._models):,} language pairs"
+
+
+def spell(pairs: Iterable[Pair]) -> str:
+    return ", ".join(map("-".join, pairs))
+
+
+def split_pair(argument: str) -> tuple[Pair | None, str]:
+    """The two halves of "en-de=NAME". Anything else is a name, which may itself hold "="."""
+    if not (found := re.fullmatch(r"([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,4})+)=(.*)", argument)):
+        return None, argument
+    written, name = found.groups()
+    cuts = [(written[: hyphen.start()], written[hyphen.end() :]) for hyphen in re.finditer("-", written)]
+    if len(cuts) > 1:  # in "pt-BR-de", only the capitals tell Brazil from Breton
+        cuts = [cut for cut in cuts if re.match("[a-z]{2}", cut[1]) and all(map(recognise, cut))]
+    if len(cuts) != 1:
+        raise InputError(f"{written!r} is not one language pair; write it as en-de or en-pt-BR")
+    return (normalise(cuts[0][0]), normalise(cuts[0][1])), name

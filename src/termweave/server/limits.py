@@ -1,0 +1,30 @@
+"""What one request may ask, and what the server holds at once. docs/server.md states each of these."""
+
+from termweave.files import MEBIBYTE
+
+SMALL_BODY = 128 * 1024  # DeepL's limit for a translation request
+TEXT_BODY = MEBIBYTE  # room for CHARACTERS in a form, which spells a byte in three
+GLOSSARY_SIZE = 10 * MEBIBYTE
+GLOSSARY_BODY = 12 * MEBIBYTE
+UPLOAD_BODY = 32 * MEBIBYTE
+BODY_PAUSE = 30  # seconds that a client may fall silent in the middle of a body
+
+CHARACTERS = 128 * 1024
+TEXTS = 5000
+BEAM = 8  # for alternatives too
+ALIGNED_CHARACTERS = 4000
+
+REQUESTS = 512
+HELD_BODIES = 256 * MEBIBYTE
+
+GLOSSARIES = 1000
+GLOSSARIES_PER_REQUEST = 5
+TERM_BYTES = 1024
+
+DOCUMENTS = 1000
+DOCUMENT_BYTES = 1024 * MEBIBYTE
+DOCUMENT_CHARACTERS = 2_000_000
+RESULT_SECONDS = 3600
+QUEUED_SECONDS = 24 * 3600
+
+SHUTDOWN_SECONDS = 25  # below the 30 that Kubernetes grants
