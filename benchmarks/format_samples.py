@@ -40,8 +40,10 @@ def inline(element):
 
 
 def read_po(path, translated):
-    if translated:
-        subprocess.run(["msgfmt", "--check-format", "--use-fuzzy", "-o", os.devnull, path], check=True)
+    # With --use-fuzzy the new entries are checked too, but so are the stale ones that the file came with.
+    command = ["msgfmt", "--check-format", "--use-fuzzy", "-o", os.devnull, path]
+    if faults := re.findall(r":\d+: (?!warning).*", subprocess.run(command, capture_output=True, text=True).stderr):
+        yield "faults that msgfmt finds", len(faults)
     for entry in polib.pofile(path):
         if not entry.obsolete:
             target = entry.msgstr_plural[max(entry.msgstr_plural)] if entry.msgid_plural else entry.msgstr

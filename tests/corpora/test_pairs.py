@@ -47,6 +47,8 @@ def test_only_a_line_feed_ends_a_line(read):
     [
         "Open the door.\tÖffne die Tür.\tCC-BY\n\nIt costs 5 €.\tEs kostet 5 €.\n",
         "My corpus\t\n\nid\tGerman\ten-US\n1\tÖffne die Tür.\tOpen the door.\n2\tEs kostet 5 €.\tIt costs 5 €.\n",
+        '"en"\t"de"\n"Open the door."\t"Öffne die Tür."\n"It costs 5 €."\t"Es kostet 5 €."\n',
+        'en\tde\n"Open\nthe door."\tÖffne die Tür.\nIt costs 5 €.\t"Es kostet\t5 €."\n',
         "Target\tSource\nÖffne die Tür.\tOpen the door.\nEs kostet 5 €.\tIt costs 5 €.\n",
     ],
 )

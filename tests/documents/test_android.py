@@ -24,6 +24,7 @@ def string(text):
             shout,
             '<![CDATA[A <a href="x">B</a> <a href=\\"y\\">C</a>]]>',
         ),
+        ('<![CDATA["a  <a href="x">b</a>"]]>', shout, '<![CDATA["A  <a href="x">B</a>"]]>'),
         ("%s has %d", reverse, "%2$d has %1$s"),
         ('<xliff:g id="a">%s</xliff:g> has %d', reverse, '%2$d has <xliff:g id="a">%1$s</xliff:g>'),
         ("a", {"a": "@l'x <y> \\n"}, r"\@l\'x &lt;y&gt; \\n"),

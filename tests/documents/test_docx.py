@@ -57,6 +57,7 @@ LINK = '<w:hyperlink w:anchor="x">{}</w:hyperlink>'.format
 BOX = "<w:r><w:drawing><wp:docPr id='1' descr='{}'/><w:p>{}</w:p></w:drawing></w:r>".format
 NOTE = '<w:r><w:footnoteReference w:id="1"/></w:r>'
 DELETED = "<w:del><w:r><w:delText>old words</w:delText></w:r></w:del>"
+SUBSCRIPT = run("2", '<w:vertAlign w:val="subscript"/>')
 CODE = run("x y", '<w:rStyle w:val="VerbatimChar"/>')
 
 
@@ -69,6 +70,11 @@ CODE = run("x y", '<w:rStyle w:val="VerbatimChar"/>')
         (run("a b") + NOTE + DELETED, run("b a") + NOTE + DELETED),
         (run("a ") + BOX("b c", run("d e")), BOX("c b", run("e d")) + run(" a")),
         (run("wo") + '<w:proofErr w:type="spellEnd"/>' + run("rd a", "<w:noProof/>"), run("a word")),
+        (
+            run("a ") + run("b ", "<w:u/>") + run("c", "<w:i/><w:u/>"),
+            run("c", "<w:i/><w:u/>") + run(" ", "<w:u/>") + run("b", "<w:u/>") + run(" a"),
+        ),
+        (run("a H") + SUBSCRIPT + run("O"), run("H") + SUBSCRIPT + run("O a")),
         (run("a ") + CODE, CODE + run(" a")),
         ("<w:r><w:t>a b</w:t><w:tab/><w:t>c d</w:t></w:r>", run("b a") + "<w:r><w:tab/></w:r>" + run("d c")),
     ],

@@ -14,7 +14,8 @@ from termweave.text.markup import flatten
 TEXT = "The café’s open."
 SAMPLES = {
     "a.po": f'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "{TEXT}"\nmsgstr ""\n',
-    "a.xlf": f'<xliff version="1.2"><file><body><trans-unit>\n<source>{TEXT}</source></trans-unit></body></file></xliff>',
+    "a.xlf": f'<xliff version="1.2"><file><body><trans-unit>\n<source>{TEXT}</source></trans-unit>'
+    "</body></file></xliff>",
     "a.json": f'{{\n"a": "{TEXT}"\n}}',
     "a.xml": f'<resources>\n<string name="a">{TEXT}</string>\n</resources>',
     "a.html": "<p>\nThe café’s\nopen.\n</p>",
@@ -27,7 +28,7 @@ SAMPLES = {
 
 @pytest.mark.parametrize("name", SAMPLES)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_file_as_people_save_it(name, encoding, newline):
     data = SAMPLES[name].replace("\n", newline).encode(encoding)
     document = read(name, data)

@@ -82,9 +82,9 @@ def test_a_half_translated_plural_keeps_its_half():
     [
         ("c-format", "%s has %5.1f", "%2$5.1f has %1$s", []),
         ("c-format", "%s failed: %m", "%m failed: %s", []),
-        ("c-format", "%s has %*d", "%s has %*d", ["argument-order"]),
+        ("c-format", "%s has %*d", "%s has %*d", ["placeholder-order"]),
         ("c-format", '%d in <a href="%s">it</a>', '<a href="%2$s">it</a> in %1$d', []),
-        ("python-format", "%s has %d", "%s has %d", ["argument-order"]),
+        ("python-format", "%s has %d", "%s has %d", ["placeholder-order"]),
         ("python-format", "%(a)s has %(b)d", "%(b)d has %(a)s", []),
         ("python-brace-format", "{} has {:d}", "{1:d} has {0}", []),
         ("c-format", "%s: %s", "%s: %s", []),
@@ -126,6 +126,12 @@ def test_translated_text_stays_text(compiled, flags, msgid, translation, expecte
 )
 def test_access_keys(msgid, seen, translation, expected):
     assert polib.pofile(translated("a.po", GERMAN + entry(msgid), {seen: translation}))[0].msgstr == expected
+
+
+@pytest.mark.parametrize(("flags", "movable"), [("c-format", True), ("python-format", False), ("", False)])
+def test_the_translator_is_told_which_placeholders_may_move(flags, movable):
+    [segment] = read("a.po", GERMAN + entry("%s has %d", flags)).segments
+    assert segment.text[0].movable is movable
 
 
 def test_long_translations_are_wrapped(compiled):

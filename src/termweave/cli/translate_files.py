@@ -131,7 +131,7 @@ def _translate_folder(job: _Job, folder: Path, output: Path | None, format: str 
                 raise InputError(f"its translation would replace the input {output / relative}", path)
             outcomes[_translate_member(job, path, output / relative, format, f"{relative}, ")] += 1
         except InputError as error:
-            fail(error)
+            fail(error if error.file else InputError(error.cause, path))
         except OSError as error:
             fail(InputError(error.strerror or str(error), error.filename or path))
     say(f"{folder}: files: {', '.join(f'{outcomes[name]:,} {name}' for name in ('translated', 'copied', 'failed'))}")

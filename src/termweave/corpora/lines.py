@@ -1,7 +1,9 @@
 """Corpora of one pair a line: two parallel files, or one file with tabs."""
 
+import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, zip_longest
 
 from termweave import languages
@@ -12,8 +14,9 @@ from termweave.files import StrPath
 
 _HEADER_REACH = 10  # rows, so that a title may stand above the header
 _SIDES = ({"source", "src", "source text", "original"}, {"target", "tgt", "trg", "target text", "translation"})
-# Spreadsheets quote a cell that holds a quotation mark. Any other quotation marks belong to the sentence.
-_QUOTED_CELL = re.compile(r'"([^"]*(?:""[^"]*)+)"')
+_CELL_LINES = 8  # the most that a quoted cell may span
+_QUOTED_CELL = re.compile(r'"[^"]*(?:""[^"]*)+"')
+_ALL_QUOTED = re.compile(r'(?:"(?:[^"]|"")*+"\t*)++')
 
 
 def read_parallel(source_path: StrPath, target_path: StrPath) -> Iterator[tuple[str, str]]:
@@ -33,7 +36,9 @@ def read_parallel(source_path: StrPath, target_path: StrPath) -> Iterator[tuple[
 
 def read_tsv(path: StrPath, source: str, target: str) -> Iterator[tuple[str, str]]:
     """The columns that a header names, or else the first two. A row that lacks one gets an empty side."""
-    rows = ([_unquote(cell) for cell in line.split("\t")] for line in read_lines(path) if line.strip())
+    lines = (line for line in read_lines(path) if line.strip())
+    start = list(islice(lines, _HEADER_REACH))
+    rows = _rows(chain(start, lines), all(map(_ALL_QUOTED.fullmatch, start[:3])))
     head = list(islice(rows, _HEADER_REACH))
     columns, first_row = _find_columns(head, path, source, target)
     for row in chain(head[first_row:], rows):
@@ -41,9 +46,21 @@ def read_tsv(path: StrPath, source: str, target: str) -> Iterator[tuple[str, str
         yield row[columns[0]], row[columns[1]]
 
 
-def _unquote(cell: str) -> str:
-    quoted = _QUOTED_CELL.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+def _rows(lines: Iterator[str], all_quoted: bool) -> Iterator[list[str]]:
+    """Spreadsheets quote a cell that holds a quotation mark, a tab or a line break. Corpora quote nothing, and their
+    sentences may start with any mark, so a row is read as a spreadsheet's only where it can be nothing else."""
+    width, waiting = 0, list(islice(lines, _CELL_LINES))
+    while waiting:
+        row, used = waiting[0].split("\t"), 1
+        is_misshapen = len(row) != width and (width or len(row) == 1) and '"' in waiting[0]
+        if all_quoted or is_misshapen or any(map(_QUOTED_CELL.fullmatch, row)):
+            reader = csv.reader((f"{line}\n" for line in waiting), delimiter="\t", strict=True)
+            with suppress(csv.Error):
+                if len(cells := next(reader)) == (width or len(cells)):
+                    row, used = cells, reader.line_num
+        width = width or len(row) * (len(row) > 1)
+        waiting = [*waiting[used:], *islice(lines, used)]
+        yield row
 
 
 def _find_columns(head: Sequence[list[str]], path: StrPath, source: str, target: str) -> tuple[tuple[int, int], int]:

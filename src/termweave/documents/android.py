@@ -22,6 +22,7 @@ _ESCAPE = r"(?:\\u[\da-fA-F]{4})+|\\."
 _TOKEN = re.compile(rf'{TAG}|(?P<escape>{_ESCAPE})|(?P<quote>")|(?P<space>[{SPACE}]+)', re.DOTALL)
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "\t": r"\t"})
 _LOST_SPACE = re.compile(r"\A | \Z|(?<= ) ")
+_QUOTED = re.compile(r'\s*"(?:[^"\\]|\\.)*+"\s*', re.DOTALL)
 _REFERENCE = re.compile(r"\s*[@?]")
 
 
@@ -81,7 +82,7 @@ class _String:
             else:  # tags were read with their escapes as they stood
                 pieces.append(escape_xml(part.raw if part.raw.startswith("<") else part.raw.translate(escapes)))
         text = "".join(pieces)
-        if re.fullmatch(r'\s*"(?:[^"\\]|\\.)*+"\s*', self._element.text(), re.DOTALL) and '="' not in text:
+        if _QUOTED.fullmatch(re.sub(TAG, "", self._element.text())):
             text = f'"{text}"'
         else:
             text = "\\" * text.startswith(("@", "?")) + _LOST_SPACE.sub(r"\\u0020", text)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from termweave import languages
-from termweave.documents.inline import codes_of, merge, texts_of
+from termweave.documents.inline import codes_of, texts_of
+from termweave.documents.scripts import unseal
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath
 from termweave.text.markup import Marked
@@ -90,5 +91,5 @@ class Document:
             elif not any(map(str.strip, texts_of(parts))):
                 warn(segment, "untranslated", "left as it was: the translation is empty")
             else:
-                usable[segment] = merge(parts)
+                usable[segment] = unseal(parts)
         return self.render(Results(usable, warn))

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from termweave.documents.document import Results, Segment
 from termweave.documents.inline import LETTER, has_words, trim
+from termweave.documents.scripts import seal
 from termweave.documents.sheet import Sheet
 from termweave.documents.tree import TEXT_ESCAPES, Element
 from termweave.text.markup import Code, Marked, Role
@@ -33,13 +34,14 @@ _WORDS = (
 )
 _INVISIBLE = ("lang", "noProof")  # properties by which Word splits runs that look the same
 _CODE_STYLE = re.compile(r'rStyle [^>]*"(?:VerbatimChar|\w+Tok|HTMLCode|\w*Code(?:Char)?)"')
-_SHOWN_AS = {"hyperlink": "a", "b": "b", "i": "i", "u": "u"}
+_SHOWN_AS = {"sup": '"superscript"', "sub": '"subscript"', "b": r":b\b", "i": r":i\b", "u": r":u\b"}
 
 
 @dataclass(frozen=True, slots=True)
 class _Piece(Code):
     xml: Xml = ()
     properties: Span | None = None  # of the text after an opening code
+    look: frozenset[str] = frozenset()  # of the text between a pair
 
 
 @dataclass(slots=True)
@@ -59,7 +61,7 @@ def add_paragraph(sheet: Sheet, paragraph: Element, place: str) -> None:
     items = _items(sheet, content)
     base, parts = _parts(sheet, items, _NO_PROPERTIES)
     head, core, tail = trim(parts)
-    if not has_words(core):
+    if not has_words(core := seal(core)):
         return
     segment = Segment(core, place, place)
 
@@ -130,19 +132,19 @@ def _whole(item: _Item) -> Xml:
     return (*item.xml, *(piece for child in item.children for piece in _whole(child)), *item.closing)
 
 
-def _look(sheet: Sheet, properties: Element | None) -> str:
+def _look(sheet: Sheet, properties: Element | None) -> frozenset[str]:
     visible = [child for child in (properties.elements() if properties else []) if child.local_name not in _INVISIBLE]
-    return "".join(sheet.text[child.start : child.end] for child in visible)
+    return frozenset(sheet.text[child.start : child.end] for child in visible)
 
 
 def _parts(sheet: Sheet, items: list[_Item], inherited: Span) -> tuple[Span, list[str | Code]]:
     """The properties of the ordinary text, and the parts, in which text that looks different lies between codes."""
     looks = [_look(sheet, item.properties) if item.text else None for item in items]
-    lengths: Counter[str | None] = Counter()
+    lengths: Counter[frozenset[str] | None] = Counter()
     for look, item in zip(looks, items, strict=True):
         lengths[look] += len((item.text or "").strip())
     # Unformatted words are the ordinary ones however few they are, so that bold stays on the words that had it.
-    ordinary = "" if lengths[""] else max(lengths, key=lengths.__getitem__, default=None)
+    ordinary = frozenset[str]() if lengths[frozenset()] else max(lengths, key=lengths.__getitem__, default=None)
     base = next(
         (_span(item.properties) for item, look in zip(items, looks, strict=True) if item.text and look == ordinary),
         inherited,
@@ -157,11 +159,10 @@ def _parts(sheet: Sheet, items: list[_Item], inherited: Span) -> tuple[Span, lis
             parts.append(text)
         else:
             properties = members[0].properties
-            names = (_SHOWN_AS.get(child.local_name) for child in (properties.elements() if properties else []))
-            name = next(filter(None, names), "span")
-            opening = _Piece(f"<{name}>", Role.OPEN, properties=_span(properties))
+            name = next((name for name, sign in _SHOWN_AS.items() if re.search(sign, "".join(look))), "span")
+            opening = _Piece(f"<{name}>", Role.OPEN, properties=_span(properties), look=look)
             before, words, after = text.partition(text.strip())
-            parts += [before, opening, words, _Piece(f"</{name}>", Role.CLOSE), after]
+            parts += [before, opening, words, _Piece(f"</{name}>", Role.CLOSE, look=look), after]
     return base, parts
 
 
@@ -169,7 +170,7 @@ def _codes(sheet: Sheet, item: _Item, base: Span) -> list[str | Code]:
     name = item.element.local_name
     if item.children:
         properties, parts = _parts(sheet, item.children, base)
-        name = _SHOWN_AS.get(name, name)
+        name = "a" if name == "hyperlink" else name
         opening = _Piece(f"<{name}>", Role.OPEN, xml=item.xml, properties=properties)
         return [opening, *parts, _Piece(f"</{name}>", Role.CLOSE, xml=item.closing)]
     if name == "t":
@@ -179,14 +180,21 @@ def _codes(sheet: Sheet, item: _Item, base: Span) -> list[str | Code]:
 
 
 def _xml(parts: Marked, base: Span, prefix: str) -> Iterator[str | Span]:
-    properties = [base]
-    for part in parts:
+    properties, closed = [base], base
+    for before, part, after in zip((None, *parts), parts, (*parts[1:], None), strict=False):
         if isinstance(part, _Piece):
             yield from part.xml
             if part.properties is not None:
                 properties.append(part.properties)
             elif part.role is Role.CLOSE:
-                properties.pop()
+                closed = properties.pop()
         elif isinstance(part, str):
             text = f'<{prefix}t xml:space="preserve">{part.translate(TEXT_ESCAPES)}</{prefix}t>'
-            yield from (f"<{prefix}r>", properties[-1], text, f"</{prefix}r>")
+            own = properties[-1]
+            # An underline runs on through the space between two stretches that both have it.
+            if part.isspace() and isinstance(before, _Piece) and isinstance(after, _Piece) and after.properties:
+                if before.role is Role.CLOSE and before.look and before.look <= after.look:
+                    own = closed
+                elif before.role is Role.CLOSE and after.look and after.look <= before.look:
+                    own = after.properties
+            yield from (f"<{prefix}r>", own, text, f"</{prefix}r>")

@@ -21,7 +21,7 @@ Value = tuple[str, str, int, int]  # a key, its text and that text's span
 
 def add(sheet: Sheet) -> int:
     """Add the front matter's segments, and tell where the page's body starts."""
-    if not (block := _BLOCK.match(sheet.text)):
+    if not (block := _BLOCK.match(sheet.text.replace("\r", "\n") if sheet.newline == "\r" else sheet.text)):
         return 0
     is_yaml = block[1] == "---"
     if is_yaml and not re.search(r"^[\w\"'-][^\n]*?:(\s|$)|\A\s*\Z", block[2], re.MULTILINE):  # two rules, no mapping

@@ -16,7 +16,7 @@ from termweave.documents.messages.message import Message, Origin
 from termweave.documents.po_syntax import Entry
 from termweave.documents.sheet import Sheet
 
-_CHARSET = re.compile(r'^"Content-Type:[^"\n]*?charset=([\w.-]+)', re.MULTILINE | re.IGNORECASE)
+_CHARSET = re.compile(r"Content-Type:[^\\]{0,80}?charset=([\w.-]+)", re.IGNORECASE)
 _PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?\s*")
 _NUMBERING = {f"{name}-format" for name in ("c", "objc", "php", "perl", "javascript", "awk", "tcl", "java-printf")}
 _PRINTF = _NUMBERING | {f"{name}-format" for name in ("python", "ruby", "lua", "go", "elisp", "boost", "gcc-internal")}

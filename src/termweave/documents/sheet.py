@@ -10,6 +10,7 @@ from typing import Any
 from termweave.documents.document import Document, Request, Results, Segment
 from termweave.documents.encoding import Encoding
 from termweave.documents.inline import SPACE, Named, codes_of, has_words, nest, trim
+from termweave.documents.scripts import seal
 from termweave.errors import InputError
 from termweave.text.markup import Code, Marked, Role
 
@@ -87,7 +88,7 @@ class Sheet:
         `view` is the text as the parser saw it, where that has white space in place of some of the file's marks.
         """
         head, core, tail = trim(nest(parts))
-        if not has_words(core):
+        if not has_words(core := seal(core)):
             return
         start = max([start, *(code.end for code in codes_of(head) if isinstance(code, Excerpt))])
         end = min([end, *(code.start for code in codes_of(tail) if isinstance(code, Excerpt))])

@@ -9,6 +9,10 @@ from termweave.documents.tree import Element, Node, Opaque, Text
 _TAG = re.compile(r"""<(?:[^>"']++|"[^"]*"|'[^']*')*+>""")
 _PROLOG = re.compile(r"(?:\s*+(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>))*+", re.DOTALL)
 _WRAPPER = "fragment"
+_PLAINER = {
+    expat.errors.XML_ERROR_NO_ELEMENTS: "it ends too soon",
+    expat.errors.XML_ERROR_INVALID_TOKEN: "a character is out of place, such as a bare & or <",
+}
 
 
 def parse(sheet: Sheet) -> Element:
@@ -51,9 +55,7 @@ class _Builder:
         try:
             parser.Parse(self._data, True)
         except expat.ExpatError as error:
-            cause = expat.ErrorString(error.code)
-            if error.code == expat.errors.codes[expat.errors.XML_ERROR_NO_ELEMENTS]:
-                cause = "it ends too soon"
+            cause = _PLAINER.get(cause := expat.ErrorString(error.code), cause)
             offset = self._skipped + len(self._data[: max(parser.ErrorByteIndex, 0)].decode(errors="ignore"))
             raise self._sheet.error(f"is not well-formed XML: {cause}", max(offset - shift, 0)) from error
         return self._open[0].elements()[0]

@@ -50,20 +50,29 @@ def _code(found: re.Match[str]) -> str | Code:
     return Literal(found[0], role, 0, name)
 
 
+def mark_movable(parts: Marked, dialect: Dialect) -> Marked:
+    """Tell the translator that it needn't keep the placeholders in order, where they can be numbered."""
+    if not _can_number(parts, dialect):
+        return parts
+    return tuple(replace(part, movable=True) if isinstance(part, Literal) else part for part in parts)
+
+
 def keep_arguments_in_order(source: Marked, translated: Marked, dialect: Dialect) -> tuple[Marked, bool]:
-    """Unnumbered arguments are taken in order, so moved ones get numbers. Where the program knows no numbers they go
-    back into the source's order, and the second result, that the text still reads right, is false."""
+    """Unnumbered arguments are taken in order, so moved ones get numbers.
+
+    Where the program knows no numbers, they go back into the source's order, and the second result is false.
+    """
     pattern = _UNNUMBERED_PRINTF if _arguments(source, _UNNUMBERED_PRINTF) else _UNNUMBERED_BRACES
     wanted, found = _arguments(source, pattern), _arguments(translated, pattern)
     if wanted == found:
         return translated, True
     places = {argument: number for number, argument in enumerate(wanted)}
-    if pattern is _UNNUMBERED_BRACES and dialect.doubled_braces:
-        spelled, faithful = [f"{{{places[argument]}{argument[2][1:]}" for argument in found], True
-    elif pattern is _UNNUMBERED_PRINTF and dialect.positions and not any("*" in raw for *_, raw in wanted):
-        spelled, faithful = [f"%{places[argument] + 1}${argument[2][1:]}" for argument in found], True
+    if not (faithful := _can_number(source, dialect)):
+        spelled = [raw for *_, raw in wanted]
+    elif pattern is _UNNUMBERED_PRINTF:
+        spelled = [f"%{places[argument] + 1}${argument[2][1:]}" for argument in found]
     else:
-        spelled, faithful = [raw for *_, raw in wanted], False
+        spelled = [f"{{{places[argument]}{argument[2][1:]}" for argument in found]
     spellings = iter(spelled)
     return tuple(
         replace(part, raw=pattern.sub(lambda match: next(spellings) if match["rest"] else match[0], part.raw))
@@ -71,6 +80,12 @@ def keep_arguments_in_order(source: Marked, translated: Marked, dialect: Dialect
         else part
         for part in translated
     ), faithful
+
+
+def _can_number(parts: Marked, dialect: Dialect) -> bool:
+    if directives := _arguments(parts, _UNNUMBERED_PRINTF):
+        return dialect.positions and not any("*" in raw for *_, raw in directives)
+    return dialect.doubled_braces
 
 
 def _arguments(parts: Marked, pattern: re.Pattern[str]) -> list[tuple[int, int, str]]:

@@ -7,7 +7,7 @@ from termweave.documents.document import Results, Segment
 from termweave.documents.inline import ENTITY, codes_of, has_words, map_text, nest, texts_of, trim
 from termweave.documents.messages import accelerators
 from termweave.documents.messages.dialect import Dialect
-from termweave.documents.messages.placeholders import Literal, keep_arguments_in_order
+from termweave.documents.messages.placeholders import Literal, keep_arguments_in_order, mark_movable
 from termweave.documents.sheet import spellings
 from termweave.text.markup import Marked, Role
 
@@ -40,7 +40,7 @@ class Wording:
             + "'" * (self._is_icu and "''" in words)
             + self._access_key[:1]
         )
-        self.text = map_text(core, self._unescape)
+        self.text = mark_movable(map_text(core, self._unescape), dialect)
 
     def add_segment(self, place: str, key: str, target: Marked | None, draft: bool) -> None:
         if has_words(self.text):
@@ -52,7 +52,7 @@ class Wording:
         parts, faithful = keep_arguments_in_order(self.text, parts, self._dialect)
         if not faithful:
             message = "the translation moves placeholders that can't be numbered; they are in the source's order"
-            results.warn(self.segment, "argument-order", message)
+            results.warn(self.segment, "placeholder-order", message)
         parts = map_text(parts, self._escape)
         if self._access_key:
             parts = accelerators.insert(parts, self._access_key)
