@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +7,11 @@ from termweave.cli.app import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    # Prepared models are kept from one run to the next, but away from the user's own cache.
+    os.environ.setdefault("TERMWEAVE_CACHE", str(config.rootpath / ".termweave_cache"))
 
 
 @pytest.fixture

@@ -54,6 +54,7 @@ class Products:
     def __init__(self, network: Network, row_count: int, widest: int) -> None:
         self._network = network
         self._levels, self._ranges = aligned(row_count, widest, kind=np.uint8), aligned(row_count, 2)
+        self._listed = aligned(row_count, widest + 1, kind=np.int32)
 
     def add(self, program: Program, x: Floats, outputs: dict[str, Floats], accumulate: bool = False) -> None:
         """Several named layers that all read `x`, which is quantised once."""
@@ -62,9 +63,8 @@ class Products:
             program.add(products.quantise, x, width, self._levels, self._ranges)
         for name, y in outputs.items():
             layer = arrays[f"{name}.weight"], arrays[f"{name}.columns"]
-            program.add(
-                products.multiply, self._levels if int8 else x, self._ranges, width, *layer, y.shape[1], y, accumulate
-            )
+            result = y.shape[1], y, accumulate, arrays.get(f"{name}.by_input"), self._listed
+            program.add(products.multiply, self._levels if int8 else x, self._ranges, width, *layer, *result)
 
 
 class Keys:

@@ -55,6 +55,12 @@ def pack_linear(name: str, matrix: Floats, bias: Floats, int8: bool) -> Iterator
     yield f"{name}.columns", columns
 
 
+def by_input(blocks: NDArray[Any]) -> NDArray[Any]:
+    """Packed bytes as [outputs / WIDTH_UNIT, inputs, WIDTH_UNIT], for rows that are mostly zero."""
+    grouped = blocks.reshape(-1, WIDTH_UNIT // LANES, *blocks.shape[1:])
+    return grouped.transpose(0, 2, 4, 1, 3).reshape(len(grouped), -1, WIDTH_UNIT)
+
+
 def pack(description: TransformerDescription, weights: Mapping[str, Floats], target: Target) -> Iterator[Named]:
     """One array at a time, so that a large model is never in memory twice."""
     heads, head_width = description.heads, description.head_width
@@ -87,7 +93,10 @@ def pack(description: TransformerDescription, weights: Mapping[str, Floats], tar
                 yield norm(f"{layer}.{part}_norm")
             for part in ("inner", "outer", "gate")[: 2 + description.gated]:
                 name = f"{layer}.feed_forward.{part}"
-                yield from pack_linear(name, *linear(name), target.int8)
+                arrays = dict(pack_linear(name, *linear(name), target.int8))
+                if part == "outer" and target.int8 and description.activation == "relu" and not description.gated:
+                    arrays[f"{name}.by_input"] = by_input(arrays[f"{name}.weight"])
+                yield from arrays.items()
             yield norm(f"{layer}.feed_forward_norm")
         if description.pre_norm:
             yield norm(f"{stack}.norm")

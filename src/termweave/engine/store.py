@@ -14,7 +14,7 @@ from termweave.engine.packing import Named
 from termweave.files import cache_folder, write_atomically
 
 Arrays = dict[str, NDArray[Any]]
-FORMAT_VERSION = 1  # raise it when the layout or the preparation changes; older files are then not used
+FORMAT_VERSION = 2  # raise it when the layout or the preparation changes; older files are then not used
 _ALIGNMENT = 64  # a cache line, and the widest vector
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from termweave.search.constraints import Automaton, Moves, unconstrained
 from termweave.search.jobs import Hypothesis, Job, Settings
 
 Key = TypeVar("Key")
+_TOKEN_BITS = 21
 _GRACE = 2  # a live hypothesis is hopeless if this many more tokens, each certain, would leave it behind
 
 # A live hypothesis. `length` counts the tokens after `Source.start`, and is negative while that is still being read.
@@ -21,6 +22,7 @@ _ROW = np.dtype(
     [
         *((name, np.int32) for name in ("sentence", "parent", "token", "length", "state")),
         ("log_prob", np.float32),
+        ("ending", np.int64),  # its last three tokens, side by side
         # The sentence's own values, carried along so that a step needs no look-ups.
         *((name, np.int32) for name in ("end", "max_length", "places")),
         ("margin", np.float32),
@@ -81,7 +83,7 @@ class Beam(Generic[Key]):
             limits = job.max_length + automaton.shortest, job.allocator.places(settings.beam, automaton.banks), margin
             enforced = job.allocator is not Allocator.PLAIN
             rows.append(
-                (self._added, self._model_rows, start[0], 1 - len(start), 0, 0, job.end, *limits, enforced, tracked)
+                (self._added, self._model_rows, start[0], 1 - len(start), 0, 0, 0, job.end, *limits, enforced, tracked)
             )
             self._added, self._model_rows = self._added + 1, self._model_rows + 1
         self._rows = np.concatenate([self._rows, np.array(rows, _ROW)], dtype=_ROW)
@@ -167,11 +169,16 @@ class Beam(Generic[Key]):
             self._sentences[sentence[index]].finished.append((score, self._steps, row[index]))
 
         live = order[close & ~ends]
+        ending = (rows["ending"][row] % (1 << 2 * _TOKEN_BITS)) << _TOKEN_BITS | tokens[row, column]
+        # Hypotheses that end alike go on alike, so a pruned beam keeps only the best of them.
+        is_best = _firsts(sentence[live], outcomes[row[live], column[live], 0], ending[live])
+        live = live[is_best | np.isinf(rows["margin"][row[live]])]
         kept = live[allocate(sentence[live], bank[live], beam, rows["places"][row[live]])]
         result: Rows = rows[row[kept]]
         result["parent"], result["token"] = row[kept], tokens[row[kept], column[kept]]
         result["log_prob"], result["state"] = log_prob[kept], outcomes[row[kept], column[kept], 0]
         result["length"] += 1
+        result["ending"] = ending[kept]
         return result[self._hopeful(result)]
 
     def _hopeful(self, rows: Rows) -> NDArray[np.bool_]:
@@ -210,6 +217,13 @@ class Beam(Generic[Key]):
             tokens[position], attention[position] = int(rows["token"][row]), weights[row, : len(source.tokens)]
             row = rows["parent"][row]
         return Hypothesis(tuple(tokens), score, attention)
+
+
+def _firsts(*keys: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each item is the first with its keys."""
+    order, result = np.lexsort(keys), np.empty(len(keys[0]), bool)
+    result[order] = run_starts(*(key[order] for key in keys)) == np.arange(len(order))
+    return result
 
 
 def search(

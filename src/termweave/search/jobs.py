@@ -24,7 +24,7 @@ class Settings:
     """What all jobs of a batch share."""
 
     beam: int = 4
-    margin: float | None = 1.5  # drop hypotheses this far below their bank's best; None keeps the full beam
+    margin: float | None = 1.5  # prune hypotheses this far below their bank's best; None keeps the full beam
     length_exponent: float = 1.0
     inference_mask: bool = False  # let the plug-in distribution raise only the tokens that a hypothesis expects
     attention_layer: int = 0

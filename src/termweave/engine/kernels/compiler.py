@@ -63,7 +63,7 @@ def _trace(kernel: Kernel, target: Target, module: Any) -> None:
     builder.ret_void()
 
 
-def _compile(target: Target, machine: Any) -> bytes:
+def traced_module(target: Target, machine: Any) -> Any:
     module = ir.Module()
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for kernel in (*KERNELS, _interpret):
@@ -77,7 +77,7 @@ def _compile(target: Target, machine: Any) -> bytes:
     passes.add_simplify_cfg_pass()
     passes.add_loop_rotate_pass()
     passes.run(parsed, binding.create_pass_builder(machine, binding.create_pipeline_tuning_options()))
-    return bytes(machine.emit_object(parsed))
+    return parsed
 
 
 class Library:
@@ -99,7 +99,7 @@ class Library:
         stored = path.read_bytes() if path.exists() else b""
         code = stored[32:]
         if stored[:32] != hashlib.sha256(code).digest():  # damaged machine code must never run
-            code = _compile(target, machine)
+            code = machine.emit_object(traced_module(target, machine))
             with write_atomically(path) as file:
                 file.write(hashlib.sha256(code).digest() + code)
         self._linker = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)

@@ -51,7 +51,7 @@ class Value:
     __floordiv__ = _operator("sdiv")
     __and__ = _operator("and_")
     __lshift__ = _operator("shl")
-    __lt__, __gt__, __ge__, equals = (_comparison(symbol) for symbol in ("<", ">", ">=", "=="))
+    __lt__, __gt__, __ge__, equals, differs = (_comparison(symbol) for symbol in ("<", ">", ">=", "==", "!="))
 
     def __bool__(self) -> bool:
         raise TypeError("a traced value is unknown while tracing: use `when` or `choose`")

@@ -27,7 +27,6 @@ from termweave.engine.kernels.language import (
 from termweave.engine.kernels.rows import stored
 from termweave.engine.kernels.target import Target
 
-
 SHORT_LIST = 1024  # room for the tokens that a preview proposes
 _GROUPS = 256
 

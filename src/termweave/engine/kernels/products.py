@@ -10,13 +10,16 @@ from termweave.engine.kernels.language import (
     F32,
     I16,
     I32,
+    I64,
     LANES,
     ByteArray,
     Cell,
     FloatArray,
+    IntArray,
     Pointer,
     Value,
     call,
+    choose,
     filled,
     larger,
     loop,
@@ -28,6 +31,7 @@ from termweave.engine.kernels.language import (
 from termweave.engine.kernels.target import Target
 
 WIDTH_UNIT = 4 * LANES  # every width is padded to a multiple of this
+_SPARSE, _SPARSE_WITH_VNNI = 7, 14  # skipping zeros pays where at most one level in so many is not zero
 
 
 def quantise(_: Target, rows: Value, x: FloatArray, width: Value, levels: ByteArray, ranges: FloatArray) -> None:
@@ -77,8 +81,14 @@ def multiply(
     outputs: Value,
     y: FloatArray,
     accumulate: Value,
+    by_input: ByteArray,
+    listed: IntArray,
 ) -> None:
-    """y = x W + bias, or y += that. `columns` is [3, outputs]: each output's bias, scale and sum of weights."""
+    """y = x W + bias, or y += that. `columns` is [3, outputs]: each output's bias, scale and sum of weights.
+
+    After a ReLU most levels are 0. `by_input` then holds the same bytes as [outputs / 64, inputs, 64], so that only
+    the weights of the other levels are read; `listed` is room for [rows, inputs + 1]. The sums are the same.
+    """
     instructions = target.processor.instructions
     # A tile's sums fill the vector registers: 32 of 16 lanes with AVX-512, else 16 of 8.
     lanes, tile_vectors, tile_rows = (16, 4, 6) if instructions.startswith("avx512") else (8, 2, 4)
@@ -121,8 +131,45 @@ def multiply(
             result.value += place.vector(0, lanes)
         place[0] = result.value
 
-    for column in loop(outputs, tile_width):
+    def sparse_tile(row: Value, column: Value) -> None:
+        entries = listed + row * (inputs + 1)
+        sums = [Cell(traced(0, I32).spread(lanes)) for _ in range(0, WIDTH_UNIT, lanes)]
+        for i in loop(entries[inputs]):
+            own = by_input + column * inputs + entries[i] * WIDTH_UNIT
+            own.prefetch(inputs * WIDTH_UNIT)
+            level = x[row * inputs + entries[i]].convert("zext", I32).spread(lanes)
+            for v, cell in enumerate(sums):
+                cell.value += own.vector(v * lanes, lanes).convert("sext", I32) * (level & 255)
+        for v, cell in enumerate(sums):
+            finish(cell.value, row, columns + column + v * lanes, y + row * outputs + column + v * lanes)
+
+    found = Cell(rows * inputs)
+    if target.int8:
+        with when(by_input.address > 0):
+            found.value = _list_non_zero(rows, x, inputs, listed)
+    sparse = found.value * (_SPARSE_WITH_VNNI if instructions.endswith("vnni") else _SPARSE) < rows * inputs
+    if target.int8:
+        for column in loop(choose(sparse, outputs, 0), WIDTH_UNIT):
+            for row in loop(rows):
+                sparse_tile(row, column)
+    for column in loop(choose(sparse, traced(0), outputs), tile_width):
         for first_row in loop(rows, tile_rows):
             for height in range(1, tile_rows + 1):
                 with when(smaller(rows - first_row, tile_rows).equals(height)):
                     tile(first_row, height, column)
+
+
+def _list_non_zero(rows: Value, x: Pointer, inputs: Value, listed: Pointer) -> Value:
+    """Each row of `listed` gets the places of its non-zero levels and, at its end, their count. Gives the total."""
+    total = Cell(0)
+    for row in loop(rows):
+        entries, count = listed + row * (inputs + 1), Cell(0)
+        for first in loop(inputs, 64):
+            bits = Cell(x.vector(row * inputs + first, 64).differs(0).reinterpret(I64, 0))
+            for _ in loop(call("llvm.ctpop.i64", I64, bits.value)):
+                entries[count.value] = first + call("llvm.cttz.i64", I64, bits.value, traced(1, ir.IntType(1)))
+                count.value += 1
+                bits.value &= bits.value - 1
+        entries[inputs] = count.value
+        total.value += count.value
+    return total.value

@@ -1,0 +1,165 @@
+"""Speed and memory beside CTranslate2 int8, on Linux. Run it on a quiet machine.
+
+python benchmarks/speed/run.py --test newstest2014 --tune newstest2013 --terms iate.414.jsonl --work DIR
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import contestants as make
+import sacrebleu
+from contestants import Contestant, race
+from models import OPUS_VOCABULARY, convert, opus_shaped
+
+from termweave.engine.kernels.target import this_processor
+from termweave.languages import english_name
+
+CORES = len(os.sched_getaffinity(0))
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.ours = options.model, options.source, options.target
+        names = english_name(options.source), english_name(options.target)
+        self.prefix = "translate {} to {}: ".format(*names) if "t5" in options.model else ""
+        self.peer = convert(options.model, options.work / Path(options.model).name), self.prefix
+        sides = (Path(f"{options.test}.{side}").read_text().splitlines() for side in (options.source, options.target))
+        unique = dict(zip(*sides, strict=True))
+        self.lines, self.references = list(unique)[: options.lines], list(unique.values())[: options.lines]
+        self.tuning = Path(f"{options.tune}.{options.source}").read_text().splitlines()
+        self.warm_up = self.tuning[:4]
+
+    def bleu(self, contestant: Contestant) -> float:
+        return sacrebleu.corpus_bleu(contestant.results, [self.references[: len(contestant.results)]]).score
+
+    def best_peer(
+        self, *model: object, parts: list[list[object]], batches: tuple[int, ...], length: int = 0
+    ) -> tuple[int, int, int]:
+        settings = [(*split, batch) for split in dict.fromkeys([(CORES, 1), (1, CORES)]) for batch in batches]
+        peers = [Contestant(make.ctranslate2, *model, *setting, length) for setting in settings]
+        race(peers, parts[0][:2], parts)
+        speeds = {setting: round(peer.speed, 1) for setting, peer in zip(settings, peers, strict=True)}
+        print(f"CTranslate2 by (workers, threads, batch), sentences/s: {speeds}")
+        return max(speeds, key=speeds.__getitem__)
+
+    def bulk(self) -> None:
+        setting = self.best_peer(*self.peer, parts=[self.tuning[::12]], batches=(8, 16, 32))
+        field = {
+            f"CTranslate2 {setting}": Contestant(make.ctranslate2, *self.peer, *setting),
+            "termweave": Contestant(make.termweave, *self.ours),
+            "termweave --no-shortcuts": Contestant(make.termweave, *self.ours, False),
+        }
+        size = -(-len(self.lines) // 6)
+        race(list(field.values()), self.warm_up, [self.lines[at : at + size] for at in range(0, len(self.lines), size)])
+        peer = next(iter(field.values()))
+        for name, one in field.items():
+            ratios = [theirs / own for theirs, own in zip(peer.seconds, one.seconds, strict=True)]
+            print(
+                f"{name}: {one.speed:.1f} sentences/s, ratio {one.speed / peer.speed:.2f} "
+                f"({min(ratios):.2f} to {max(ratios):.2f} by part), BLEU {self.bleu(one):.2f} on {len(one.results)}, "
+                f"peak {one.peak:.0f} MiB, ratio {one.peak / peer.peak:.2f}"
+            )
+
+    def baseline(self) -> None:
+        slow, ours = (
+            Contestant(make.transformers, self.options.model, self.prefix),
+            Contestant(make.termweave, *self.ours),
+        )
+        race([slow, ours], self.warm_up, [self.lines[:96]])
+        print(
+            f"transformers float32: {slow.speed:.1f} sentences/s; termweave is {ours.speed / slow.speed:.1f} times that"
+        )
+
+    def latency(self) -> None:
+        field = {f"CTranslate2, {n} threads": Contestant(make.ctranslate2, *self.peer, 1, n, 1) for n in {1, CORES}}
+        field["termweave"] = Contestant(make.termweave, *self.ours)
+        race(list(field.values()), self.warm_up, [[line] for line in self.lines[::30]])
+        for name, one in field.items():
+            median, slow = statistics.median(one.seconds), statistics.quantiles(one.seconds, n=20)[-1]
+            print(f"{name}, one sentence: median {1000 * median:.0f} ms, 95th percentile {1000 * slow:.0f} ms")
+
+    def terms(self) -> None:
+        rows = [(row["source"], row["terms"]) for row in map(json.loads, self.options.terms.read_text().splitlines())]
+        with_terms, without = (
+            Contestant(make.termweave, *self.ours),
+            Contestant(make.termweave, *self.ours, True, "off"),
+        )
+        without_any = [(source, []) for source, _ in rows]
+        for contestant in (with_terms, without):
+            contestant.run(self.warm_up, counted=False)
+        half = len(rows) // 2
+        for contestant, part in [
+            (with_terms, rows[:half]),
+            (without, without_any[:half]),
+            (without, without_any[half:]),
+            (with_terms, rows[half:]),
+        ]:
+            contestant.run(part)
+        print(f"with terms: {without.speed / with_terms.speed:.2f} times the time without")
+
+    def start(self) -> None:
+        model, source, target = self.ours
+        command = [sys.executable, "-m", "termweave", "translate", "--model", model, "--from", source, "--to", target]
+        seconds = []
+        for line in self.lines[:100:10]:
+            start = time.perf_counter()
+            subprocess.run(command, input=line.encode(), check=True, capture_output=True)
+            seconds.append(time.perf_counter() - start)
+        print(
+            f"the whole command on one sentence: median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s"
+        )
+
+    def opus(self) -> None:
+        model, length = opus_shaped(self.options.work / "opus-shaped", self.tuning), 24
+        converted, draw = convert(model, self.options.work / "opus-shaped-converted"), random.Random(0)
+        parts = [
+            [[*(f"▁w{draw.randrange(OPUS_VOCABULARY - 3)}" for _ in range(length - 1)), "</s>"] for _ in range(96)]
+            for _ in range(3)
+        ]
+        setting = self.best_peer(converted, "", parts=[parts[0][:64]], batches=(16, 32), length=length)
+        peer, ours = (
+            Contestant(make.ctranslate2, converted, "", *setting, length),
+            Contestant(make.termweave_forced, model, length),
+        )
+        race([peer, ours], parts[0][:2], parts[1:])
+        assert {len(tokens) + 1 for tokens in ours.results} == {len(tokens) for tokens in peer.results} == {length}
+        print(
+            f"OPUS-MT's shape, {length} tokens in and out: {ours.speed:.1f} sentences/s, ratio {ours.speed / peer.speed:.2f}"
+        )
+
+    def profile(self) -> None:
+        profiler = Contestant(make.kernel_shares, *self.ours)
+        profiler.run(self.tuning[::15])
+        print("share of processor time:", ", ".join(f"{name} {share:.0%}" for name, share in profiler.results))
+
+
+def main() -> None:
+    figures = ["bulk", "latency", "terms", "start", "opus", "baseline", "profile"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--test", required=True, help="a test set's path, without the language suffix")
+    parser.add_argument("--tune", required=True, help="likewise: the text on which the peer's best setting is found")
+    parser.add_argument("--terms", required=True, type=Path, help="JSON Lines with source and terms")
+    parser.add_argument("--work", required=True, type=Path, help="a folder for converted models")
+    parser.add_argument("--model", default="google-t5/t5-small")
+    parser.add_argument("--from", dest="source", default="en")
+    parser.add_argument("--to", dest="target", default="de")
+    parser.add_argument("--lines", type=int, help="use only so many test lines")
+    parser.add_argument("--only", nargs="+", choices=figures, default=figures)
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"{this_processor().name}, {CORES} cores, byte products by {this_processor().instructions}")
+    benchmark = Benchmark(options)
+    for figure in options.only:
+        getattr(benchmark, figure)()
+
+
+if __name__ == "__main__":
+    main()
