@@ -9,7 +9,7 @@ from termweave.checkpoints.coverage import closest
 from termweave.languages import recognise
 
 _SAMPLE = 2000  # characters
-_SURE = 0.9
+_SURE = 0.5  # no English line of the tuning sets passes this for another language
 _loading = threading.Lock()
 
 

@@ -93,7 +93,7 @@ function row(entry) {
     };
     return input;
   });
-  inputs[0].placeholder = "New term";
+  inputs[0].placeholder = "Add…";
   const remove = element("button", { type: "button", ariaLabel: "Remove entry" }, ["✕"]);
   remove.onclick = () => {
     const position = made.sectionRowIndex;

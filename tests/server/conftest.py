@@ -1,0 +1,25 @@
+import pytest
+from support.serving import KEY, MODEL, serving
+
+from termweave.server.catalogue import Catalogue
+
+
+@pytest.fixture(scope="session")
+def catalogue():
+    """English to German, French and Romanian."""
+    return Catalogue([MODEL])
+
+
+@pytest.fixture(scope="module")
+def server(catalogue, tmp_path_factory):
+    """It needs a key, which this client sends, and has a glossary of its own."""
+    folder = tmp_path_factory.mktemp("server")
+    (folder / "house.csv").write_text("en,de,fr\ndashboard,Leitstand,pupitre\n")
+    with serving(catalogue, folder, [str(folder / "house.csv")], KEY) as http:
+        yield http
+
+
+@pytest.fixture
+def open_server(catalogue, tmp_path):
+    with serving(catalogue, tmp_path) as http:
+        yield http
