@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from support.checkpoints import TOY_LAYOUTS, toy_checkpoint
 
 from termweave.checkpoints.description import weight_shapes
+from termweave.checkpoints.lexicon import Lexicon
 from termweave.decoding import NO_TOKEN, Source, Step, TermPair, table_of
 from termweave.errors import InputError
 from termweave.models.adapter import weights_of
@@ -90,3 +93,10 @@ def test_cuda_without_a_gpu_is_one_clear_error(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(InputError, match="--device cuda needs an NVIDIA GPU"):
         load_model(toy_checkpoint(), "cuda")
+
+
+def test_a_short_list_leaves_only_the_common_words_and_a_sentences_own():
+    model = load_model(replace(toy_checkpoint(), lexicon=Lexicon(4, [], {})))
+    decoding = model.start([Source((5, 2), (1,), candidates=(9,)), Source((6, 2), (1,))], 0)
+    log_probs, _ = decoding.distributions(step_of([0, 1], [1, 1]))
+    assert [np.flatnonzero(np.isfinite(row)).tolist() for row in log_probs] == [[0, 1, 2, 3, 9], [0, 1, 2, 3]]

@@ -1,6 +1,7 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,12 +10,14 @@ from support.checkpoints import toy_checkpoint
 from termweave import Glossary
 from termweave.checkpoints.checkpoint import LearnedTerms
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.decoding import Source, TermPair
+from termweave.decoding import Scored, Scores, Source, TermPair
+from termweave.models.loading import load_model
 from termweave.text.subwords import decode
 from termweave.training.finetuning_recipe import TermSettings
 from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens
 from termweave.training.term_finding import AlignedTerms, Candidate, common_words, glossary_terms
-from termweave.translation.direction import load_members
+from termweave.training.token_alignment import TokenAligner
+from termweave.translation.direction import Members, load_members
 
 
 @pytest.fixture(scope="module")
@@ -35,8 +38,13 @@ def test_aligned_terms_are_whole_words_that_translate_each_other(t5):
     [pair] = encoded(
         t5, ("The red car costs 300 euros, says the dealer.", "Das rote Auto kostet 300 Euro, sagt der Händler.")
     )
-    finder = AlignedTerms(load_members([t5], "int8", "cpu", False).direction("en", "de"), t5, max_words=5)
-    [candidates] = finder.find([pair], common={"the"})
+    likely = {
+        source[0]: target
+        for source, target in encoded(t5, ("car", "Auto"), ("costs", "kostet"), ("says", "sagt"), ("dealer", "Händler"))
+    }
+    aligner = TokenAligner(load_members([t5], "int8", "cpu", False).direction("en", "de"), [pair], likely)
+    aligner.layer = 1  # one sentence can't tell the layers apart
+    [candidates] = AlignedTerms(aligner, t5, "en", "de", max_words=5).find([pair], common=({"the"}, {"das", "der"}))
     one_word = {"red": "rote", "car": "Auto", "costs": "kostet", "euros": "Euro", "says": "sagt", "dealer": "Händler"}
     longer = {
         ("red car", 2, "rote Auto"),
@@ -49,6 +57,29 @@ def test_aligned_terms_are_whole_words_that_translate_each_other(t5):
     assert longer <= found <= longer | {(source, 1, target) for source, target in one_word.items()}
 
 
+@pytest.mark.parametrize("lag", [0, 1])
+def test_the_layer_and_the_step_that_align_are_found(lag):
+    class Monotone:
+        """Its last layer looks at the source token `lag` places after the target token that it reads."""
+
+        attention_layers = 3
+
+        def score(self, sources, targets):
+            layers = [np.eye(5)[::-1], np.ones((5, 5)), np.eye(5, k=lag)]
+            return [Scored(None, np.stack(layers))] * len(sources)
+
+        def start(self, sources, layer):
+            return SimpleNamespace(step=lambda step: Scores(None, None, None, np.eye(5)[[0] * len(sources)]))
+
+    checkpoint, pair = toy_checkpoint(), ((5, 6, 7, 8), (15, 16, 17, 18))
+    direction = replace(
+        Members([checkpoint], [load_model(checkpoint)], stored=False).direction("en", "de"), model=Monotone()
+    )
+    aligner = TokenAligner(direction, [pair], {6: [16], 7: [17], 8: [18]})
+    assert (aligner.layer, aligner.lag) == (2, lag)
+    np.testing.assert_array_equal(*aligner.attention([pair]), np.eye(4))
+
+
 def test_a_glossary_gives_its_own_spelling_where_the_translation_uses_it(t5):
     glossary = Glossary({"book": ["Heft", "Buch"], "shelf": "Bord"})
     pairs = encoded(t5, ("Two books are on the shelf.", "Zwei Bücher stehen im Regal."), ("No term.", "Kein Buch."))
@@ -58,7 +89,7 @@ def test_a_glossary_gives_its_own_spelling_where_the_translation_uses_it(t5):
 
 def test_function_words_are_those_of_many_sentences(t5):
     pairs = encoded(t5, *((f"The w{number}x", "") for number in range(30)))
-    assert common_words(pairs, t5.source_vocabulary) == {"the"}
+    assert common_words([source for source, _ in pairs], t5.source_vocabulary) == {"the"}
 
 
 def test_drawn_terms_never_overlap_and_long_ones_are_not_crowded_out():

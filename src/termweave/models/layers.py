@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from termweave.checkpoints.description import TransformerDescription
 from termweave.models.dropout import Dropout
+from termweave.models.short_attention import attend
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": functional.relu,
@@ -58,7 +59,7 @@ class Attention(nn.Module):
             weights = ((queries * self.scale) @ pairs.keys.mT + bias).softmax(-1)
             context, mean_weights = weights.to(queries.dtype) @ pairs.values, weights.mean(1)
         else:
-            context = functional.scaled_dot_product_attention(queries, *pairs, bias.to(queries.dtype), scale=self.scale)
+            context = attend(queries, *pairs, bias.to(queries.dtype), self.scale)
         return self.output(context.transpose(1, 2).flatten(2)), mean_weights
 
     def _split(self, x: Tensor) -> Tensor:

@@ -21,6 +21,7 @@ def load_model(checkpoint: Checkpoint, device: str = "cpu") -> Model:
     from termweave.models.transformer import Transformer
 
     network = Transformer.from_weights(description, checkpoint.weights())
+    network.short_list = checkpoint.lexicon.common if checkpoint.lexicon else 0
     if device == "cpu":
         return network
     # T5 was trained in bfloat16, and its activations overflow float16.

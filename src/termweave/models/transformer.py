@@ -14,6 +14,7 @@ from termweave.decoding import NO_TOKEN, Decoding, Floats, Scored, Source, Step,
 from termweave.models.adapter import TorchDecoding, floats, pad
 from termweave.models.dropout import Dropout
 from termweave.models.layers import DecoderLayer, EncoderLayer, Pairs, blocking, make_norm
+from termweave.models.short_list import ShortList
 from termweave.models.term_memory import TermMemory, Terms
 
 Layer = TypeVar("Layer", bound=EncoderLayer)
@@ -63,6 +64,7 @@ class Transformer(nn.Module):
         super().__init__()
         self.description = description
         self.attention_layers = description.decoder_layers
+        self.short_list = 0  # Jean's K: search sees only the tokens below it and each source's candidates
         self.source_embedding = nn.Embedding(description.source_vocabulary, description.width)
         self.target_embedding = nn.Embedding(description.target_vocabulary, description.width)
         self.output = nn.Linear(description.width, description.target_vocabulary, description.output_bias)
@@ -202,6 +204,8 @@ class TransformerDecoding(TorchDecoding):
         self._memory = network.encode(sources)  # one row for each hypothesis
         self._sentences = torch.arange(len(sources), device=self.device)
         self._past: list[Pairs] = []
+        listed = network.short_list and network.terms is None  # the plug-in distribution needs the whole output layer
+        self._short_list = ShortList(network.output, network.short_list, sources) if listed else None
 
     def advance(self, step: Step, parents: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
         # The memory's rows only change when a beam changes its size.
@@ -209,6 +213,8 @@ class TransformerDecoding(TorchDecoding):
             self._memory, self._sentences = self._memory.select(parents), sentences
         past = [pairs.select(parents) for pairs in self._past]
         states, self._past, (attention,) = self._network.decode(tokens[:, None], self._memory, past, self._watched)
+        if self._short_list:
+            return self._short_list.log_probs(states[:, 0], self._sentences), attention[:, 0]
         plugged = None
         if terms := self._memory.terms:
             plugged = terms.targets

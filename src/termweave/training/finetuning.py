@@ -1,11 +1,11 @@
 """Continues the training of a Transformer, and teaches it a way of being given terms."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,18 +16,22 @@ from termweave.errors import InputError, ModelError
 from termweave.glossary.glossary import Glossary
 from termweave.models.transformer import Transformer
 from termweave.training.corpus import Corpus
+from termweave.training.dictionary import likely_translations
 from termweave.training.finetuning_learner import TuningLearner
 from termweave.training.finetuning_recipe import DEFAULTS, TuningRecipe
 from termweave.training.growth import missing_characters, with_method, with_pieces
 from termweave.training.learner import Learner
 from termweave.training.recipe_files import read_recipe
-from termweave.training.term_finding import AlignedTerms, Candidate, Candidates, TokenPair, common_words, glossary_terms
+from termweave.training.term_finding import AlignedTerms, Candidate, Candidates, common_words, glossary_terms
+from termweave.training.token_alignment import TokenAligner, TokenPair
 from termweave.training.vocabularies import cached
 from termweave.training.workspace import Job, Workspace
 from termweave.translation.direction import load_members
 
 _SMALL_WIDTH = 256
+_CALIBRATION_PAIRS, _COUNTED_PAIRS = 200, 5000
 
+Item = TypeVar("Item")
 Encoder = Callable[[str], Tokens]
 
 
@@ -98,7 +102,7 @@ class Finetuning:
     def _find_terms(self, workspace: Workspace, learner: Learner) -> bytes:
         corpus, checkpoint, settings = learner.corpus, learner.checkpoint, self._recipe.terms
         encode_source, encode_target = _encoders(checkpoint)
-        chosen = np.linspace(0, len(corpus) - 1, min(len(corpus), settings.aligned)).round().astype(int).tolist()
+        chosen = _spread(range(len(corpus)), settings.aligned)
         dev = islice(workspace.pairs("dev"), self._recipe.validation.sentences)
         train_pairs = [corpus[index] for index in chosen]
         pairs: list[TokenPair] = [
@@ -108,9 +112,7 @@ class Finetuning:
         if self._glossary is not None:
             found = list(glossary_terms(pairs, checkpoint, self._glossary, learner.source, learner.target))
         else:
-            members = load_members([self._base], "int8", workspace.job.device, shortcuts=False)
-            finder = AlignedTerms(members.direction(learner.source, learner.target), checkpoint, settings.max_words)
-            found = list(finder.find(pairs, common_words(train_pairs, checkpoint.source_vocabulary)))
+            found = list(self._aligned_terms(pairs, learner, workspace.job.device))
         parts = {
             "train": {index: terms for index, terms in zip(chosen, found, strict=False) if terms},
             "dev": {index: terms for index, terms in enumerate(found[len(chosen) :]) if terms},
@@ -123,6 +125,21 @@ class Finetuning:
             )
             raise InputError(f"has no pair with {cause}, so there are no terms to learn from", workspace.job.train[0])
         return json.dumps(parts, ensure_ascii=False).encode()
+
+    def _aligned_terms(self, pairs: list[TokenPair], learner: Learner, device: str) -> Iterator[list[Candidate]]:
+        checkpoint, languages = learner.checkpoint, (learner.source, learner.target)
+        direction = load_members([self._base], "int8", device, shortcuts=False).direction(*languages)
+        aligner = TokenAligner(direction, _spread(pairs, _CALIBRATION_PAIRS), likely_translations(learner.corpus, 1))
+        sources, targets = zip(*_spread(pairs, _COUNTED_PAIRS), strict=True)
+        common = (
+            common_words(sources, checkpoint.source_vocabulary),
+            common_words(targets, checkpoint.target_vocabulary),
+        )
+        return AlignedTerms(aligner, checkpoint, *languages, self._recipe.terms.max_words).find(pairs, common)
+
+
+def _spread(items: Sequence[Item], most: int) -> list[Item]:
+    return [items[index] for index in np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int)]
 
 
 def _transformer(checkpoint: Checkpoint) -> TransformerDescription:

@@ -17,11 +17,10 @@ from termweave.glossary.glossary import Glossary
 from termweave.languages import uses_spaces
 from termweave.text.edits import span_array
 from termweave.text.subwords import UNKNOWN_MARK, Span, Vocabulary, decode
-from termweave.translation.direction import Direction
+from termweave.training.token_alignment import TokenAligner, TokenPair
 
-TokenPair = tuple[Tokens, Tokens]
+Common = tuple[Set[str], Set[str]]  # the source's function words, and the target's
 
-_BATCH = 64
 _KEPT_OF_A_LENGTH = 3  # candidates in a sentence
 _COMMON_SHARE = 0.1  # a word in more of the sentences than this is taken for a function word
 _FEWEST_TO_BE_COMMON = 20
@@ -44,6 +43,7 @@ class _Spelled:
     def __init__(self, vocabulary: Vocabulary, tokens: Tokens) -> None:
         self.text, spans = decode(vocabulary, tokens)
         self.tokens, self.words = span_array(spans), words(self.text)
+        self._texts = _lower_words(self.text, self.words)
 
     def span(self, word_range: range) -> Span:
         return int(self.words[word_range[0], 0]), int(self.words[word_range[-1], 1])
@@ -51,14 +51,16 @@ class _Spelled:
     def tokens_of(self, span: Span) -> Ints:
         return np.flatnonzero(overlaps(span_array([span]), self.tokens)[0]).astype(np.int32)
 
-    def is_term(self, span: Span) -> bool:
-        """Whole words, without numbers or punctuation."""
-        start, end = span
-        phrase = self.text[start:end]
-        beside = {self.text[start - 1 : start], self.text[end : end + 1], phrase[0], phrase[-1]}
-        inside = words(phrase).tolist()
-        marks = {phrase[first:last] for first, last in inside if not phrase[first].isalpha()}
-        return marks <= _JOINERS and beside.isdisjoint(_JOINERS) and UNKNOWN_MARK not in phrase
+    def is_term(self, word_range: range, common: Set[str]) -> bool:
+        """Whole words without numbers or punctuation, of which neither the first nor the last is `common`."""
+        inside = self._texts[word_range.start : word_range.stop]
+        if inside[0] in common or inside[-1] in common or not (inside[0][0].isalpha() and inside[-1][0].isalpha()):
+            return False
+        start, end = self.span(word_range)
+        beside = self.text[start - 1 : start], self.text[end : end + 1]
+        return {*_JOINERS, UNKNOWN_MARK}.isdisjoint(beside) and all(
+            word[0].isalpha() or word in _JOINERS for word in inside
+        )
 
 
 def glossary_terms(
@@ -80,58 +82,46 @@ def glossary_terms(
 class AlignedTerms:
     """Phrase pairs that agree with a model's own word links, and that could stand in a glossary."""
 
-    def __init__(self, aligner: Direction, checkpoint: Checkpoint, max_words: int) -> None:
-        """The pairs are in the vocabularies of `checkpoint`, which may have more tokens than the aligner knows."""
+    def __init__(self, aligner: TokenAligner, checkpoint: Checkpoint, source: str, target: str, max_words: int) -> None:
         self._aligner, self._checkpoint, self._max_words = aligner, checkpoint, max_words
         # Scripts without spaces are aligned a character at a time, and a word has about two.
-        self._units = tuple(1 if uses_spaces(language) else 2 for language in (aligner.source, aligner.target))
+        self._units = tuple(1 if uses_spaces(language) else 2 for language in (source, target))
 
-    def find(self, pairs: Sequence[TokenPair], common: Set[str]) -> Iterator[list[Candidate]]:
-        aligner, frame, chance = self._aligner, self._aligner.frame, random.Random(0)
-        for first in range(0, len(pairs), _BATCH):
-            batch = pairs[first : first + _BATCH]
-            scored = aligner.model.score(
-                [aligner.framed(_known(source, aligner.checkpoint.source_vocabulary)) for source, _ in batch],
-                [(*_known(target, aligner.checkpoint.target_vocabulary), frame.end) for _, target in batch],
-            )
-            for (source, target), result in zip(batch, scored, strict=True):
-                weights = result.attention[aligner.attention_layer, :-1, len(frame.source_prefix) :][:, : len(source)]
-                by_length = defaultdict(list)
-                for candidate in self._candidates(source, target, weights, common):
-                    by_length[candidate.words].append(candidate)
-                kept = (chance.sample(alike, min(len(alike), _KEPT_OF_A_LENGTH)) for alike in by_length.values())
-                yield [candidate for alike in kept for candidate in alike]
+    def find(self, pairs: Sequence[TokenPair], common: Common) -> Iterator[list[Candidate]]:
+        chance = random.Random(0)
+        for (source, target), weights in zip(pairs, self._aligner.attention(pairs), strict=True):
+            by_length = defaultdict(list)
+            for candidate in self._candidates(source, target, weights, common):
+                by_length[candidate.words].append(candidate)
+            kept = (chance.sample(alike, min(len(alike), _KEPT_OF_A_LENGTH)) for alike in by_length.values())
+            yield [candidate for alike in kept for candidate in alike]
 
-    def _candidates(self, source: Tokens, target: Tokens, weights: Floats, common: Set[str]) -> Iterator[Candidate]:
+    def _candidates(self, source: Tokens, target: Tokens, weights: Floats, common: Common) -> Iterator[Candidate]:
         left = _Spelled(self._checkpoint.source_vocabulary, source)
         right = _Spelled(self._checkpoint.target_vocabulary, target)
         found = links(Attention(left.tokens, right.tokens, weights).between(left.words, right.words))
-        source_words = [left.text[start:end].lower() for start, end in left.words.tolist()]
         for pair in phrase_pairs(found, (self._max_words + 2) * max(self._units)):
-            size, target_size = (
-                -(-len(side) // units) for side, units in zip((pair.source, pair.target), self._units, strict=True)
-            )
-            ends = source_words[pair.source[0]], source_words[pair.source[-1]]
-            if size > self._max_words or target_size > 2 * size + 1 or not common.isdisjoint(ends):
+            size, target_size = -(-len(pair.source) // self._units[0]), -(-len(pair.target) // self._units[1])
+            if size > self._max_words or target_size > 2 * size + 1:
                 continue
-            span, target_span = left.span(pair.source), right.span(pair.target)
-            if left.is_term(span) and right.is_term(target_span):
-                tokens = left.tokens_of(span)
+            if left.is_term(pair.source, common[0]) and right.is_term(pair.target, common[1]):
+                tokens = left.tokens_of(span := left.span(pair.source))
                 if (left.tokens[tokens[0], 0], left.tokens[tokens[-1], 1]) == span:  # no token reaches beyond it
-                    yield Candidate(int(tokens[0]), int(tokens[-1]) + 1, size, right.text[slice(*target_span)])
+                    target_text = right.text[slice(*right.span(pair.target))]
+                    yield Candidate(int(tokens[0]), int(tokens[-1]) + 1, size, target_text)
 
 
-def _known(tokens: Tokens, vocabulary: Vocabulary) -> Tokens:
-    return tuple(token if token < len(vocabulary.pieces) else vocabulary.unknown for token in tokens)
+def _lower_words(text: str, spans: Ints) -> list[str]:
+    return [text[start:end].lower() for start, end in spans.tolist()]
 
 
-def common_words(pairs: Sequence[TokenPair], vocabulary: Vocabulary) -> set[str]:
-    """The source's function words, with which no term begins or ends."""
+def common_words(sentences: Sequence[Tokens], vocabulary: Vocabulary) -> set[str]:
+    """A language's function words, with which no term begins or ends."""
     counts: Counter[str] = Counter()
-    for source, _ in pairs:
-        text = decode(vocabulary, source)[0].lower()
-        counts.update({text[start:end] for start, end in words(text).tolist()})
-    least = max(_COMMON_SHARE * len(pairs), _FEWEST_TO_BE_COMMON)
+    for sentence in sentences:
+        text, _ = decode(vocabulary, sentence)
+        counts.update(set(_lower_words(text, words(text))))
+    least = max(_COMMON_SHARE * len(sentences), _FEWEST_TO_BE_COMMON)
     frequent = {word for word, count in counts.items() if count > least}
     # In a tiny language all words are frequent, and none is a function word.
     return frequent if len(frequent) < len(counts) / 2 else set()

@@ -1,0 +1,109 @@
+"""Interruptions, full disks and several processes leave the same weights."""
+
+import errno
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from support.training import stored_weights, toy_arguments, toy_job, toy_pairs
+
+from termweave.errors import InputError
+from termweave.training import trainer
+from termweave.training.learner import Learner
+from termweave.training.run import train
+from termweave.training.state import read_tensors
+
+ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
+SAMPLED = ("vocabulary.kind=words", "model.tied=none", "sampling.tau=40", "sampling.negatives=5")
+MANY_WORDS = [(f"{source} a{n % 150}", f"{target} b{n % 150}") for n, (source, target) in enumerate(toy_pairs(300))]
+
+
+def assert_same_weights(first, second, tolerance=0):
+    for read in (stored_weights, lambda folder: read_tensors(folder / "training" / "state.safetensors")[0]):
+        expected, found = read(first), read(second)
+        assert found.keys() == expected.keys()
+        for name in expected:
+            np.testing.assert_allclose(found[name], expected[name], atol=tolerance, rtol=0, err_msg=name)
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
+    settings = "budget.steps=45", "validation.times=3", "save_seconds=0"
+    command = [
+        sys.executable,
+        "-m",
+        "termweave",
+        *toy_arguments(tmp_path, "transformer-tiny", *settings, name="killed"),
+    ]
+    with subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": str(torch.get_num_threads())}) as process:
+        while process.poll() is None and not (tmp_path / "killed" / "model.json").exists():
+            time.sleep(0.01)
+        process.kill()
+    assert 15 <= read_tensors(tmp_path / "killed" / "training" / "state.safetensors")[1].step < 45
+    for name in ("whole", "killed"):
+        train(toy_job(tmp_path, "transformer-tiny", *settings, name=name))
+    assert_same_weights(tmp_path / "whole", tmp_path / "killed")
+
+
+@pytest.fixture
+def quick_validation(monkeypatch):
+    monkeypatch.setattr(trainer, "draw_curve", lambda *_: None)
+    monkeypatch.setattr(Learner, "validate", lambda self, *_: (self.network.output.weight.sum().item(), 0.0))
+
+
+def test_a_run_resumes_from_the_middle_of_any_write(tmp_path, monkeypatch, quick_validation):
+    settings = *SAMPLED, "budget.steps=4", "validation.times=2", "save_seconds=0"
+    job, moments = toy_job(tmp_path, "luong", *settings, pairs=MANY_WORDS), []
+    monkeypatch.setattr(
+        os, "fsync", lambda _: moments.append(shutil.copytree(job.folder, tmp_path / str(len(moments))))
+    )
+    expected = [(one.step, one.loss) for one in train(job).validations]
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    assert len(moments) > 20
+    for folder in moments:
+        assert [(one.step, one.loss) for one in train(replace(job, folder=folder)).validations] == expected
+        assert_same_weights(job.folder, folder)
+        assert not list(folder.rglob("*.part"))
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_and_model_whole(tmp_path, monkeypatch, quick_validation):
+    settings = "budget.steps=6", "validation.times=3", "optimiser.kind=adadelta", "optimiser.rate=1"
+    whole, job = (toy_job(tmp_path, "bahdanau", *settings, name=name) for name in ("whole", "full"))
+
+    def fill_up(_):
+        if (job.folder / "training" / "snapshot-4-1.safetensors").exists():
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"state.safetensors.*No space left"):
+        patch.setattr(os, "fsync", fill_up)
+        train(job)
+    assert read_tensors(job.folder / "training" / "state.safetensors")[1].step == 2
+    assert stored_weights(job.folder)
+    train(job)
+    train(whole)
+    assert_same_weights(whole.folder, job.folder)
+
+
+# SGD, as Adam would blow rounding errors in gradients near zero up to whole steps.
+EXACT = ("budget.steps=8", "model.dropout=0", "optimiser.kind=sgd", "optimiser.rate=0.5", "validation.average=1")
+
+
+def test_two_processes_learn_what_one_does(tmp_path):
+    settings = *EXACT, *SAMPLED, "validation.times=2"
+    progress = train(toy_job(tmp_path, "transformer-tiny", *settings, name="one"))
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+    arguments = toy_arguments(tmp_path, "transformer-tiny", *settings, "batch.parts=2", name="two")
+    subprocess.run([*torchrun, "--nproc-per-node=2", "-m", "termweave", *arguments], env=ONE_THREAD, check=True)
+    assert progress.validations[1].loss < progress.validations[0].loss
+    assert_same_weights(tmp_path / "one", tmp_path / "two", tolerance=1e-5)
+
+
+def test_a_batch_in_more_parts_than_sentences_gives_the_same_update(tmp_path):
+    for name, parts in (("whole", 1), ("parts", 4)):
+        train(toy_job(tmp_path, "luong", *EXACT, "batch.sentences=3", f"batch.parts={parts}", name=name))
+    assert_same_weights(tmp_path / "whole", tmp_path / "parts", tolerance=1e-5)
