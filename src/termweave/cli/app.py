@@ -1,7 +1,6 @@
 """The `termweave` command: finds the subcommand, and turns errors into one line and an exit code."""
 
 import io
-import os
 import sys
 from importlib import import_module
 
@@ -14,7 +13,7 @@ COMMANDS = ("translate", "align", "evaluate", "glossary", "train", "finetune", "
 
 def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     """Each command is a module of this package with a `command`: a function, or a Typer of subcommands."""
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="Neural machine translation that obeys your glossary, offline and fast.")(lambda: None)
     for name in names:
         command = import_module(f"termweave.cli.{name}").command
@@ -32,10 +31,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Only the named command is imported, which keeps the start quick.
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:
-        build(named or COMMANDS)(arguments, prog_name="termweave")
-    except TermweaveError as error:
-        print(f"termweave: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        sys.exit(build(named or COMMANDS)(arguments or ["--help"], prog_name="termweave", standalone_mode=False) or 0)
+    except (TermweaveError, typer.TyperException) as error:
+        cause = str(error) if isinstance(error, TermweaveError) else error.format_message()
+        print(f"termweave: {' '.join(cause.splitlines())}", file=sys.stderr)
         sys.exit(2)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
