@@ -131,9 +131,8 @@ class Benchmark:
         )
         race([peer, ours], parts[0][:2], parts[1:])
         assert {len(tokens) + 1 for tokens in ours.results} == {len(tokens) for tokens in peer.results} == {length}
-        print(
-            f"OPUS-MT's shape, {length} tokens in and out: {ours.speed:.1f} sentences/s, ratio {ours.speed / peer.speed:.2f}"
-        )
+        ratio = ours.speed / peer.speed
+        print(f"OPUS-MT's shape, {length} tokens in and out: {ours.speed:.1f} sentences/s, ratio {ratio:.2f}")
 
     def profile(self) -> None:
         profiler = Contestant(make.kernel_shares, *self.ours)

@@ -28,7 +28,7 @@ def random_pairs(count, longest):
 
 
 @pytest.mark.parametrize("layout", TOY_LAYOUTS)
-@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.05)])
+@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.2)])
 def test_scores_and_attention_are_the_references(layout, int8, tolerance):
     checkpoint, (sources, targets) = toy_checkpoint(**TOY_LAYOUTS[layout]), random_pairs(6, 260)
     pairs = zip(

@@ -105,7 +105,8 @@ def test_an_uploaded_glossary_downloads_with_the_same_entries_and_no_formula(pag
 def test_a_dropped_file_is_translated_with_the_glossary(page):
     add_entry(page, "folder", "Mappe")
     files = page.evaluate_handle(
-        "() => { const files = new DataTransfer(); files.items.add(new File(['# Open the folder'], 'a.md')); return files }"
+        "() => { const drop = new DataTransfer(); "
+        "drop.items.add(new File(['# Open the folder'], 'a.md')); return drop }"
     )
     page.dispatch_event("#source", "drop", {"dataTransfer": files})
     download = downloaded(page, "Download translation")

@@ -47,7 +47,7 @@ def test_any_tag_soup_is_kept_and_well_nested(pieces):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Dr. No left. He ran! ", ["Dr. No left.", "He ran!"]),
+        ("Dr. Watson left. He ran! ", ["Dr. Watson left.", "He ran!"]),
         ("- Done. 🎂 Next one 👍🏽", ["Done.", "Next one"]),
         ("2) Open\u2029it", ["Open", "it"]),
         ("Saved in \ufffc. \ufffc can open it.", ["Saved in \ufffc.", "\ufffc can open it."]),

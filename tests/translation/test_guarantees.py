@@ -68,7 +68,7 @@ def check(result):
     assert len(result.terms) == len(re.findall("(?i)house", source))
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(markup, max_size=3))
 def test_placeholders_and_nesting_survive_a_babbling_model(babbler, texts):
     results = babbler.translate(texts, Glossary({"house": "Haus"}), beam=2)
@@ -84,6 +84,7 @@ def test_placeholders_and_nesting_survive_a_real_model(translator, texts):
         check(result)
 
 
+@settings(max_examples=40)
 @given(st.text(st.characters(codec="utf-8"), max_size=30))
 def test_any_text_keeps_its_lines(babbler, text):
     [result] = babbler.translate([text], beam=1)

@@ -16,8 +16,8 @@ NEWS = [
 ]
 
 
-def one(translator, text, terms=None, **options):
-    [result] = translator.translate([text], Glossary(terms or {}), **options)
+def one(translator, text, entries=None, **options):
+    [result] = translator.translate([text], Glossary(entries or {}), **options)
     return result
 
 
@@ -55,6 +55,10 @@ def test_with_terms_off_a_missed_term_is_still_reported(translator):
         ("Please call the trainee.", {"trainee": "Praktikant"}, "den Praktikanten"),
         ("Sign it with a secret code.", {"secret code": "geheimes Kennwort"}, "einem geheimen Kennwort"),
         ("Each account has its own name.", {"account": "Buchung"}, "Jede Buchung"),
+        ("Each guest has a key.", {"guest": "Klient"}, "Jeder Klient "),
+        ("Open the folder.", {"folder": "Akte"}, "die Akte."),
+        ("You will find it in the settings.", {"settings": "Vorgaben"}, "in den Vorgaben"),
+        ("This is the name of the building.", {"building": "Lagerhaus"}, "des Lagerhauses"),
     ],
 )
 def test_terms_take_the_form_that_the_sentence_needs(translator, text, terms, expected):

@@ -1,12 +1,21 @@
-"""The singular determiners of languages with genders, and the adjective endings that go with them."""
+"""The singular determiners of languages with genders, and the endings of adjectives and nouns that go with them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import regex
 
 from termweave.languages import base
-from termweave.text.forms_words import adjective_stem
+from termweave.text.forms_words import adjective_stem, word_forms
+
+_MASCULINE, _FEMININE = 0, 1  # places in a series; German has the neuter after them
+
+
+class Case(Enum):
+    NOMINATIVE = auto()
+    OBJECT = auto()  # accusative and dative, which a German singular noun doesn't tell apart
+    GENITIVE = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,28 +23,29 @@ class Series:
     """One determiner in one case, for each gender."""
 
     words: tuple[str, ...]
-    adjective_endings: tuple[str, ...] = ()
+    adjective_endings: tuple[str, ...]
+    case: Case
 
 
-def _series(rows: str, endings: str = "") -> list[Series]:
-    return [Series(tuple(row.strip().split("/")), tuple(endings.split())) for row in rows.split(",")]
+def _series(rows: str, endings: str = "", case: Case = Case.NOMINATIVE) -> list[Series]:
+    return [Series(tuple(row.strip().split("/")), tuple(endings.split()), case) for row in rows.split(",")]
 
 
 def _german() -> Iterator[Series]:
-    yield from _series("der/die/das", "e e e") + _series("den/die/das, in den/in die/ins", "en e e")
-    yield from _series("dem/der/dem, des/der/des, zum/zur/zum, vom/von der/vom", "en en en")
-    yield from _series("im/in der/im, am/an der/am, beim/bei der/beim", "en en en")
-    for stems, nominative, accusative in (
-        (("dies", "jed", "jen", "welch"), ("{0}er/{0}e/{0}es", "e e e"), ("{0}en/{0}e/{0}es", "en e e")),
-        (
-            ("ein", "kein", "mein", "dein", "sein", "ihr", "unser"),
-            ("{0}/{0}e/{0}", "er e es"),
-            ("{0}en/{0}e/{0}", "en e es"),
-        ),
-    ):
-        for stem in stems:
-            for rows, endings in (nominative, accusative, ("{0}em/{0}er/{0}em, {0}es/{0}er/{0}es", "en en en")):
-                yield from _series(rows.format(stem), endings)
+    yield from _series("der/die/das", "e e e") + _series("den/die/das, in den/in die/ins", "en e e", Case.OBJECT)
+    datives = "dem/der/dem, zum/zur/zum, vom/von der/vom, im/in der/im, am/an der/am, beim/bei der/beim"
+    yield from _series(datives, "en en en", Case.OBJECT) + _series("des/der/des", "en en en", Case.GENITIVE)
+    for stem in ("dies", "jed", "jen", "welch"):
+        yield from _series(f"{stem}er/{stem}e/{stem}es", "e e e")
+        yield from _series(f"{stem}en/{stem}e/{stem}es", "en e e", Case.OBJECT) + _dative_and_genitive(stem)
+    for stem in ("ein", "kein", "mein", "dein", "sein", "ihr", "unser"):
+        yield from _series(f"{stem}/{stem}e/{stem}", "er e es")
+        yield from _series(f"{stem}en/{stem}e/{stem}", "en e es", Case.OBJECT) + _dative_and_genitive(stem)
+
+
+def _dative_and_genitive(stem: str) -> list[Series]:
+    dative = _series(f"{stem}em/{stem}er/{stem}em", "en en en", Case.OBJECT)
+    return dative + _series(f"{stem}es/{stem}er/{stem}es", "en en en", Case.GENITIVE)
 
 
 _SERIES = {
@@ -62,9 +72,30 @@ def gender_probes(language: str) -> list[Series]:
     return _GENDERS_APART.get(base(language), [])
 
 
-def suggested_by_ending(noun: str, language: str) -> list[bool]:
-    """For each gender, whether the noun has an ending that is typical of it."""
-    return [regex.search(rf"...(?:{endings})$", noun) is not None for endings in _ENDINGS[base(language)]]
+def suggested_by_form(noun: str, language: str) -> list[float]:
+    """For each gender, from -1 to 1, how far the noun's ending and its declension speak for it."""
+    language = base(language)
+    votes = [float(regex.search(rf"...(?:{endings})$", noun) is not None) for endings in _ENDINGS[language]]
+    if language == "de" and not any(votes) and (others := word_forms(noun, "de")[1:]):
+        if _genitives(noun):  # no feminine has one, but a loan word's plural looks the same
+            votes[_FEMININE] = -1.0 if len(others) > 1 else -0.15
+        elif all(form.endswith("n") for form in others):
+            votes[_FEMININE] = 0.4
+    return votes
+
+
+def _genitives(noun: str) -> list[str]:
+    return [form for form in word_forms(noun, "de") if form.removeprefix(noun) in ("s", "es", "ses")]
+
+
+def singular_forms(noun: str, gender: int, case: Case, language: str) -> list[str]:
+    if base(language) != "de" or gender == _FEMININE or case is Case.NOMINATIVE:
+        return [noun]
+    # A masculine without a genitive in -s is weak: "den Mandanten".
+    weak = [form for form in word_forms(noun, "de") if form.removeprefix(noun) in ("n", "en", "ns")]
+    if gender == _MASCULINE and weak and not _genitives(noun):
+        return [form for form in weak if case is Case.GENITIVE or not form.endswith("s")]
+    return (case is Case.GENITIVE and _genitives(noun)) or [noun]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +107,12 @@ class Determined:
     adjective_stems: tuple[str, ...]
     series: tuple[Series, ...]  # those that the written determiner may belong to
 
-    def for_gender(self, gender: int) -> list[str]:
+    def for_gender(self, gender: int) -> Iterator[tuple[str, Case]]:
         """What may stand from `start` up to the noun."""
-        phrases = (
-            [series.words[gender], *(stem + series.adjective_endings[gender] for stem in self.adjective_stems), ""]
-            for series in self.series
-        )
-        texts = dict.fromkeys(map(" ".join, phrases))
-        return [text[0].upper() + text[1:] if self.written[0].isupper() else text for text in texts]
+        for series in self.series:
+            adjectives = (stem + series.adjective_endings[gender] for stem in self.adjective_stems)
+            text = " ".join([series.words[gender], *adjectives, ""])
+            yield text[0].upper() + text[1:] if self.written[0].isupper() else text, series.case
 
 
 def determiner_before(text: str, place: int, language: str) -> Determined | None:

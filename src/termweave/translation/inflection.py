@@ -8,9 +8,11 @@ import regex
 from termweave.decoding import Source
 from termweave.languages import base
 from termweave.text.casing import capitalised
-from termweave.text.determiners import determiner_before, gender_probes, suggested_by_ending
+from termweave.text.determiners import Case, determiner_before, gender_probes, singular_forms, suggested_by_form
 from termweave.text.edits import Edited
-from termweave.text.forms import forms
+from termweave.text.forms import forms, lemma
+from termweave.text.forms_compounds import split_head
+from termweave.text.forms_words import adjective_stem
 from termweave.text.subwords import Span
 from termweave.translation.direction import Direction
 from termweave.translation.drafts import Draft
@@ -20,7 +22,7 @@ from termweave.translation.plans import Plan, show
 _CONTEXT = regex.compile(r"(?:\s*\S+){0,4}")  # words after the term that bear on its form
 _MARGIN = 1.5  # by which another form's log-probability must beat that of the form in place
 _GENDER_MARGIN = 0.25  # by which a gender's mean log-probability must lead
-_ENDING_WEIGHT = 3.0  # endings have exceptions, which the model knows among common words
+_FORM_WEIGHT = 3.0  # endings have exceptions, which the model knows among common words
 _MOST_FORMS = 16
 
 
@@ -66,37 +68,63 @@ def inflect(draft: Draft, pins: list[Pin], sentence: Sentence, plan: Plan, direc
             if written.casefold() in map(str.casefold, choices):
                 choices = [written, *(form for form in choices if form.casefold() != written.casefold())]
                 choices = [capitalised(form) if written[0].isupper() else form for form in choices]
-                first, articles = _articles(draft, pin, target, direction)
-                whole = {article + form: (article, form) for article in articles for form in choices}
+                first, agreeing = _agreeing(draft, pin, target, choices, direction)
+                whole = {article + form: (article, form) for article, form in agreeing}
                 article, form = whole[best_form(list(whole), (first, end), draft, sentence, plan, direction)]
                 draft = draft.edited([((first, start - 1), article[:-1])] * (first < start) + [((start, end), form)])
                 break
     return draft
 
 
-def _articles(draft: Draft, pin: Pin, target: str, direction: Direction) -> tuple[int, list[str]]:
-    """Where the determiner of a singular noun starts, and what its gender allows from there up to the term."""
+def _agreeing(
+    draft: Draft, pin: Pin, target: str, choices: list[str], direction: Direction
+) -> tuple[int, list[tuple[str, str]]]:
+    """Where a singular noun's determiner starts, and the pairs of a determiner and one of `choices` that agree."""
+    start, language = draft.places[pin][0], direction.target
+    noun = _singular_noun(pin, target, language)
+    if noun is None or (gender := _gender(noun, direction)) is None:
+        return start, [("", choice) for choice in choices]
+
+    def fitting(*cases: Case) -> list[str]:
+        wanted = {form.casefold() for case in cases for form in singular_forms(noun, gender, case, language)}
+        return [choice for choice in choices if wanted.intersection(choice.casefold().split())] or choices
+
+    found = determiner_before(draft.text, start, language)
+    if found and draft.is_free((found.start, start)):
+        return found.start, [(text, choice) for text, case in found.for_gender(gender) for choice in fitting(case)]
+    return start, [("", choice) for choice in (choices[0], *fitting(*Case))]
+
+
+def _singular_noun(pin: Pin, target: str, language: str) -> str | None:
     assert pin.match is not None
-    start = draft.places[pin][0]
-    # German marks its nouns with capitals; elsewhere the noun comes first.
-    nouns = [word for word in target.split() if word[0].isupper() or base(direction.target) != "de"]
-    if nouns and not pin.match.inflected and not pin.entry.do_not_translate:
-        found = determiner_before(draft.text, start, direction.target)
-        if found and draft.is_free((found.start, start)) and (gender := _gender(nouns[0], direction)) is not None:
-            return found.start, found.for_gender(gender)
-    return start, [""]
+    if pin.match.inflected or pin.entry.do_not_translate or not gender_probes(language):
+        return None
+    if base(language) != "de":
+        noun = target.split()[0]
+    elif not (noun := next((word for word in target.split() if word[0].isupper() and not _declines(word)), "")):
+        return None
+    return noun if lemma(noun, language).casefold() == noun.casefold() else None
+
+
+def _declines(word: str) -> bool:
+    """Whether a German word has an adjective's endings, as "Digitales" and "Angestellter" do."""
+    return word.lower() != adjective_stem(word) and any(form.endswith("em") for form in forms(word, "de")[1:])
 
 
 @lru_cache(maxsize=1 << 12)
 def _gender(noun: str, direction: Direction) -> int | None:
     """The gender after whose determiners the model finds the noun likeliest, given a source that says nothing."""
-    checkpoint, probes = direction.checkpoint, gender_probes(direction.target)
-    encoded = [(word, checkpoint.target_vocabulary.encode(f"{word} {noun}")) for one in probes for word in one.words]
+    checkpoint, language = direction.checkpoint, base(direction.target)
+    probes, nouns = gender_probes(language), [noun]
+    if language == "de" and (parts := split_head(noun, language)):
+        nouns.append(capitalised(parts[1]))  # a compound has the gender of its last part, which the model knows better
+    determiners = [word for series in probes for word in series.words]
+    encoded = [(word, checkpoint.target_vocabulary.encode(f"{word} {one}")) for one in nouns for word in determiners]
     scored = direction.model.score([_silent_source(direction)] * len(encoded), [phrase.tokens for _, phrase in encoded])
     log_probs = [
         sum(score for score, (start, _) in zip(one.log_probs, phrase.spans, strict=True) if start > len(word))
         for one, (word, phrase) in zip(scored, encoded, strict=True)
     ]
-    by_gender = np.reshape(log_probs, (len(probes), -1)).mean(axis=0)
-    by_gender += _ENDING_WEIGHT * np.array(suggested_by_ending(noun, direction.target))
+    by_gender = np.reshape(log_probs, (len(nouns) * len(probes), -1)).mean(axis=0)
+    by_gender += _FORM_WEIGHT * np.array(suggested_by_form(noun, language))
     return int(by_gender.argmax()) if np.diff(np.sort(by_gender))[-1] > _GENDER_MARGIN else None
