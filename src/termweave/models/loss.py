@@ -31,7 +31,8 @@ class _SmoothedLoss(torch.autograd.Function):
         rows = max(_FEWEST_ROWS, (_CPU_BLOCK if features.is_cpu else _GPU_BLOCK) // words)
         blocks = zip(features.split(rows), targets[:, None].split(rows), by_features.split(rows), strict=True)
         for block, right, by_block in blocks:
-            logits = torch.nn.functional.linear(block, weight, bias).float()
+            logits = torch.nn.functional.linear(block, weight, bias)
+            product_type, logits = logits.dtype, logits.float()
             logits -= logits.amax(1, keepdim=True)
             loss -= (1 - smoothing) * logits.gather(1, right).sum() + smoothing / words * logits.sum()
             # The gradient by the logits is p minus the smoothed target. Until the end it is held times p's
@@ -40,6 +41,7 @@ class _SmoothedLoss(torch.autograd.Function):
             total = gradient.sum(1, keepdim=True)
             loss += total.log().sum()
             gradient.sub_(smoothing / words * total).scatter_add_(1, right, (smoothing - 1) * total)
+            gradient = gradient.to(product_type)  # once, where autocast would do it for each product
             by_block.copy_(gradient @ weight / total)
             if by_weight is not None:
                 by_weight += gradient.T @ (block / total)

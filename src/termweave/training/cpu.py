@@ -10,6 +10,11 @@ import torch
 _TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # mallopt's parameters, from malloc.h
 
 
+def has_bfloat16() -> bool:
+    """Whether the CPU multiplies bfloat16 itself. Emulation is slower than float32, and older PyTorch doesn't say."""
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+
+
 @contextmanager
 def tuned_cpu() -> Iterator[None]:
     if platform.libc_ver()[0] == "glibc":

@@ -18,7 +18,11 @@ _NARROWEST_MATRIX = 16
 
 class Optimiser:
     def __init__(
-        self, parameters: Mapping[str, nn.Parameter], settings: OptimiserSettings, rate_factor: Callable[[str], float]
+        self,
+        parameters: Mapping[str, nn.Parameter],
+        settings: OptimiserSettings,
+        rate_factor: Callable[[str], float],
+        precision: torch.dtype,
     ) -> None:
         self.parameters = parameters
         alike = defaultdict(list)
@@ -29,7 +33,8 @@ class Optimiser:
         groups: dict[bool, list[Group]] = defaultdict(list)
         for (by_muon, peak, decay), members in alike.items():
             groups[by_muon].append({"params": members, "peak": peak, "weight_decay": decay})
-        self.parts = [Muon(some, {}) if by_muon else _standard(some, settings) for by_muon, some in groups.items()]
+        muon = {"precision": torch.bfloat16 if precision == torch.bfloat16 else torch.float32}
+        self.parts = [Muon(some, muon) if by_muon else _standard(some, settings) for by_muon, some in groups.items()]
 
     def set_rate(self, factor: float) -> None:
         for part in self.parts:
@@ -75,7 +80,7 @@ def _members(optimiser: torch.optim.Optimizer) -> list[Tensor]:
 class Muon(torch.optim.Optimizer):
     """Momentum, with each matrix's update made nearly orthogonal, and scaled so that Adam's rate suits it.
 
-    PyTorch's own works a matrix at a time in bfloat16, which most CPUs only emulate.
+    PyTorch's own works a matrix at a time, and always in bfloat16, which most CPUs only emulate.
     """
 
     MOMENTUM = 0.95
@@ -94,7 +99,7 @@ class Muon(torch.optim.Optimizer):
                 state["momentum"].lerp_(matrix.grad, 1 - self.MOMENTUM)
                 by_shape[matrix.shape].append((matrix, matrix.grad.lerp(state["momentum"], self.MOMENTUM)))
         for shape, members in by_shape.items():
-            updates = orthogonalise(torch.stack([direction for _, direction in members]))
+            updates = orthogonalise(torch.stack([direction for _, direction in members]).to(group["precision"]))
             for (matrix, _), update in zip(members, updates, strict=True):
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
                 matrix.add_(update, alpha=-0.2 * max(shape) ** 0.5 * group["lr"])

@@ -12,6 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 from termweave.errors import TermweaveError
 from termweave.training.batching import Indices, Partition
 from termweave.training.cluster import Cluster
+from termweave.training.cpu import has_bfloat16
 from termweave.training.learner import Example, Learner
 from termweave.training.optimiser import Optimiser, Tensors
 from termweave.training.recipe import Recipe
@@ -36,11 +37,11 @@ class Stepper:
         self._learner, self._recipe, self._cluster = learner, recipe, cluster
         self._window = Window(learner.network, recipe.sampling, recipe.seed) if recipe.sampling.tau else None
         network = learner.network.to(cluster.device).train()
-        self._optimiser = Optimiser(learner.trainable(), recipe.optimiser, learner.rate_factor)
+        self._precision = _precision(recipe.optimiser.precision, cluster.device)
+        self._optimiser = Optimiser(learner.trainable(), recipe.optimiser, learner.rate_factor, self._precision)
         self._objective: nn.Module = _Objective(network, (self._window or learner).loss)
         if cluster.size > 1:
             self._objective = DistributedDataParallel(self._objective, find_unused_parameters=True)
-        self._precision = _precision(recipe.optimiser.precision, cluster.device)
         self.scaler = torch.GradScaler(cluster.device.type, enabled=self._precision == torch.float16)
 
     def step(self, number: int, batch: Indices, partition: Partition | None, rate_factor: float) -> tuple[float, int]:
@@ -102,6 +103,6 @@ class Stepper:
 def _precision(name: str, device: torch.device) -> torch.dtype:
     if name == "auto":
         if device.type == "cpu":
-            return torch.float32
+            return torch.bfloat16 if has_bfloat16() else torch.float32
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     return {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}[name]
