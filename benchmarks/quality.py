@@ -21,7 +21,9 @@ from termweave.text.subwords import decode
 from termweave.translation.plans import longest_translation
 
 # Written apart from the product's own patterns, so that a placeholder which they overlook counts as lost.
-PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\d+\$)?[-#0-9.]*l*[sSdDuifgx@]\b|</?[a-zA-Z][^<>]*>|\$\{?\w+\}?|~[as]\b")
+PLACEHOLDER = re.compile(
+    r"\{[^{}]*\}|%(?:\d+\$)?[-#0-9.]*l*[sSdDuifgx@]|</?[a-zA-Z][^<>\s]*(?:\s[^<>]*[=/][^<>]*)?>|\$\{?[A-Za-z]\w*\}?|~[as]\b"
+)
 
 
 def read_lines(path: Path) -> list[str]:

@@ -1,5 +1,6 @@
 """The page, in headless Chromium."""
 
+import os
 import shutil
 
 import pytest
@@ -8,7 +9,9 @@ from support.serving import KEY, serving
 
 from termweave.glossary.glossary import Glossary
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+pytestmark = pytest.mark.skipif(
+    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs chromium on the PATH"
+)
 expect.set_options(timeout=60_000)
 
 

@@ -106,4 +106,5 @@ def test_casing():
     ],
 )
 def test_determiners(before, language, gender, expected):
-    assert determiner_before(before + "Ding", len(before), language).for_gender(gender) == expected
+    found = determiner_before(before + "Ding", len(before), language)
+    assert [text for text, _ in found.for_gender(gender)] == expected

@@ -1,4 +1,7 @@
-"""Every architecture learns a toy task, and its model folder translates."""
+"""Every architecture learns a toy task, and its model folder translates.
+
+The budgets are about twice what is needed, since rounding sends each kind of CPU along another path.
+"""
 
 import itertools
 
@@ -26,12 +29,12 @@ def share_right(translator):
 @pytest.mark.parametrize(
     ("preset", "settings"),
     [
-        ("transformer-tiny", ["budget.steps=150"]),
-        ("transformer-tiny", ["budget.steps=150", *WORDS, "sampling.tau=32"]),
-        ("rnnencdec", ["budget.steps=300"]),
-        ("bahdanau", ["budget.steps=120"]),
-        ("luong", ["budget.steps=150", "model.attention=local-p", "model.score=concat", "model.window=3"]),
-        ("luong", ["budget.steps=150", "model.attention=local-m", "model.score=location", "model.window=3"]),
+        ("transformer-tiny", ["budget.steps=300"]),
+        ("transformer-tiny", ["budget.steps=300", *WORDS, "sampling.tau=32"]),
+        ("rnnencdec", ["budget.steps=500"]),
+        ("bahdanau", ["budget.steps=240"]),
+        ("luong", ["budget.steps=300", "model.attention=local-p", "model.score=concat", "model.window=3"]),
+        ("luong", ["budget.steps=300", "model.attention=local-m", "model.score=location", "model.window=3"]),
     ],
     ids=str,
 )
@@ -40,7 +43,7 @@ def test_an_architecture_learns_to_translate_unseen_sentences(tmp_path, preset, 
 
 
 def test_luong_learns_to_translate_and_align_and_obeys_a_glossary(tmp_path):
-    translator = learn(tmp_path, "luong", "budget.steps=150")
+    translator = learn(tmp_path, "luong", "budget.steps=300")
     assert share_right(translator) >= 0.9
     [alignment] = translator.align(["two five one eight"], ["zwei fünf eins acht"])
     assert set(alignment.links) == {(0, 0), (1, 1), (2, 2), (3, 3)}
@@ -54,7 +57,7 @@ def test_unknown_words_are_translated_by_the_dictionary_or_copied(tmp_path):
         source, target = pairs[number]
         pairs[number] = source.replace("six", f"rare{ending}"), target.replace("sechs", f"selten{ending}")
     rare = next(word for source, _ in pairs for word in source.split() if word.startswith("rare"))
-    settings = "budget.steps=150", *WORDS, "sampling.tau=32", "vocabulary.candidates=5"
+    settings = "budget.steps=300", *WORDS, "sampling.tau=32", "vocabulary.candidates=5"
     translator = learn(tmp_path, "luong", *settings, pairs=pairs)
     results = translator.translate([f"two {rare} one eight", "four one Zanzibar three"])
     assert [result.text for result in results] == [f"zwei selten{rare[4:]} eins acht", "vier eins Zanzibar drei"]

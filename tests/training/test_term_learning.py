@@ -17,7 +17,7 @@ from termweave.training.finetuning_learner import TuningLearner
 from termweave.training.finetuning_recipe import TuningRecipe
 from termweave.training.learner import Example
 
-TERM_TOKENS, STEPS = np.arange(23, 39), 160
+TERM_TOKENS, STEPS = np.arange(23, 39), 320
 
 
 def example(rng, unseen):

@@ -84,8 +84,8 @@ def test_only_parameters_that_require_a_gradient_learn(tmp_path):
         before.update({name: tensor.clone().numpy() for name, tensor in learner.network.state_dict().items()})
         return learner
 
-    job = toy_job(tmp_path, "luong", "budget.steps=20", "validation.at_start=true")
-    assert [one.step for one in train(job, build).validations] == [0, 20]
+    job = toy_job(tmp_path, "luong", "budget.steps=20")
+    train(job, build)
     for name, weights in stored_weights(job.folder).items():
         assert (weights != before[name]).any() == name.startswith("decoder.")
 

@@ -103,6 +103,13 @@ def test_lines_without_words_come_back_unchanged(translator, text):
     assert one(translator, text).text == text
 
 
+@pytest.mark.parametrize("text", ["<no cookie selected>", "<No printer was found>"])
+def test_brackets_that_the_vocabulary_lacks_stay_tight(translator, text):
+    translation = translator.translate([text])[0].text
+    assert translation != text
+    assert re.fullmatch(r"<\w.*\w>", translation)
+
+
 def test_capitals_access_keys_and_line_breaks(translator):
     assert "TÜR" in one(translator, "PLEASE CLOSE THE DOOR").text
     assert re.fullmatch(r"[^_]*_[^_]*", label := one(translator, "_Close the window").text)

@@ -45,7 +45,7 @@ def aligned(*shape: int, kind: Any = np.float32) -> NDArray[Any]:
     """Zeros that start on a cache line."""
     size = math.prod(shape) * np.dtype(kind).itemsize
     raw = np.zeros(size + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][:size].view(kind).reshape(shape)
+    return np.ndarray(shape, kind, raw, offset=-raw.ctypes.data % 64)
 
 
 class Products:

@@ -29,7 +29,8 @@ class Runner:
         if count > len(self._free):
             layers, size, width = self._pool.shape
             taken = np.zeros(size, bool)
-            for slots in (0, *in_use):
+            taken[0] = True
+            for slots in in_use:
                 taken[slots] = True
             if (needed := int(taken.sum()) + count) > 0.9 * size:
                 grown = aligned(layers, max(512, needed * 3 // 2), width, kind=self._kind)

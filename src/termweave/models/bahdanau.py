@@ -46,7 +46,7 @@ class GatedUnit(nn.Module):
 
     def forward(self, projected: Tensor, state: Tensor) -> Tensor:
         """The next state, from an input that has been through `self.input`."""
-        for_gates, for_proposal = projected.split([self.gates.out_features, self.proposal.out_features], 1)
+        for_gates, for_proposal = torch.split(projected, [self.gates.out_features, self.proposal.out_features], 1)
         update, reset = torch.sigmoid(for_gates + self.gates(state)).chunk(2, 1)
         proposed = torch.tanh(for_proposal + self.proposal(reset * state))
         return torch.lerp(state, proposed, update)  # (1 - z) s + z s~

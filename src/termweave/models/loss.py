@@ -29,7 +29,7 @@ class _SmoothedLoss(torch.autograd.Function):
         by_bias = weight.new_zeros(words) if ctx.needs_input_grad[2] else None
         loss = features.new_zeros(())
         rows = max(_FEWEST_ROWS, (_CPU_BLOCK if features.is_cpu else _GPU_BLOCK) // words)
-        blocks = zip(features.split(rows), targets[:, None].split(rows), by_features.split(rows), strict=True)
+        blocks = zip(*(torch.split(whole, rows) for whole in (features, targets[:, None], by_features)), strict=True)
         for block, right, by_block in blocks:
             logits = torch.nn.functional.linear(block, weight, bias)
             product_type, logits = logits.dtype, logits.float()

@@ -103,7 +103,8 @@ class RecurrentModel(nn.Module, ABC):
             return []
         features, attention = self.force(sources, targets)
         results = []
-        sentences = zip(sources, targets, features.split([len(target) for target in targets]), attention, strict=True)
+        lengths = [len(target) for target in targets]
+        sentences = zip(sources, targets, torch.split(features, lengths), attention, strict=True)
         for source, target, rows, weights in sentences:
             log_probs = self.output(rows).float().log_softmax(1)[range(len(target)), list(target)]
             results.append(Scored(floats(log_probs), floats(weights[None, : len(target), : len(source.tokens)])))

@@ -231,7 +231,8 @@ def search(
 ) -> list[list[Hypothesis]]:
     """Each job's hypotheses, on this thread."""
     beam: Beam[int] = Beam(model, settings, continues_word)
-    waiting, results = enumerate(jobs), {}
+    waiting = enumerate(jobs)
+    results: dict[int, list[Hypothesis]] = {}
     while True:
         if beam.open and (joining := list(islice(waiting, batch - len(beam.keys)))):
             beam.add(joining)

@@ -1,9 +1,12 @@
 """Which phrases a hypothesis has met, as an automaton whose states are built when search first reaches them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from termweave.decoding import NO_TOKEN, Tokens
 
@@ -37,7 +40,9 @@ class Moves:
 class Automaton:
     """States are numbers; 0 is the start. A state's bank counts the constraint tokens that it has met."""
 
-    def __init__(self, constraints: Iterable[Constraint], forbidden: Iterable[Tokens], continues_word: Sequence[bool]):
+    def __init__(
+        self, constraints: Iterable[Constraint], forbidden: Iterable[Tokens], continues_word: NDArray[np.bool_]
+    ) -> None:
         counts = Counter(constraints)
         self._constraints, self._continues_word = list(counts), continues_word
         self._longest = [max(map(len, constraint.alternatives)) for constraint in counts]
@@ -124,4 +129,4 @@ def _dot(left: Iterable[int], right: Iterable[int]) -> int:
 
 @cache
 def unconstrained() -> Automaton:
-    return Automaton((), (), ())
+    return Automaton((), (), np.zeros(0, bool))

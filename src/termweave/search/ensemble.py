@@ -14,8 +14,8 @@ def select(log_probs: Floats, step: Step, attention: Floats) -> Scores:
     row, column = np.nonzero(step.banned != NO_TOKEN)
     log_probs[row, step.banned[row, column]] = -np.inf
     k = min(step.k, log_probs.shape[1])
-    best = np.argpartition(log_probs, -k, axis=1)[:, -k:]
-    best = best[rows, np.lexsort((best, -log_probs[rows, best]))].astype(np.int32)
+    top = np.argpartition(log_probs, -k, axis=1)[:, -k:]
+    best = top[rows, np.lexsort((top, -log_probs[rows, top]))].astype(np.int32)
     return Scores(best, log_probs[rows, best], wanted, attention)
 
 

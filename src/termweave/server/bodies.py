@@ -75,7 +75,7 @@ class Fields(BaseModel):
 
 
 class Query(Fields):
-    media_types = ()
+    media_types: ClassVar[Sequence[str]] = ()
 
 
 class Uploaded(Fields):

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field, Json, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, Json, StringConstraints, WithJsonSchema, model_validator
 
 from termweave.glossary.entries import MAX_TERM_LENGTH, Entry
 from termweave.languages import english_name
@@ -19,11 +19,15 @@ from termweave.server.service import ClientCheck, TheService
 from termweave.server.texts import Text
 from termweave.server.translating import Terms, Translated, check_size
 from termweave.text.subwords import Span
-from termweave.translation.results import Link, Notice, Term, Translation
+from termweave.translation.results import Notice, Term, Translation
 
 router = APIRouter(prefix="/api/v1", dependencies=[HEADER_KEY])
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TERM_LENGTH)]
+# Described as a plain array, since many OpenAPI tools stumble over a tuple's prefixItems.
+TwoNumbers = Annotated[
+    tuple[int, int], WithJsonSchema({"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2})
+]
 
 
 class GlossaryEntry(BaseModel):
@@ -82,8 +86,8 @@ class Candidate(BaseModel):
     """Spans count Unicode code points, from the start of the text or of its translation."""
 
     text: str
-    words: list[Span] = Field(description="The translation's whitespace-separated words.")
-    alignment: Sequence[Link] = Field(description="Pairs of indices into `source_words` and `words`.")
+    words: list[TwoNumbers] = Field(description="The translation's whitespace-separated words.")
+    alignment: Sequence[TwoNumbers] = Field(description="Pairs of indices into `source_words` and `words`.")
     terms: Sequence[Term]
     warnings: Sequence[Notice]
     score: float
@@ -91,7 +95,7 @@ class Candidate(BaseModel):
 
 class Result(Candidate):
     source_language: str
-    source_words: list[Span]
+    source_words: list[TwoNumbers]
     alternatives: list[Candidate]
 
 
@@ -139,7 +143,7 @@ class AlignRequest(NativeFields):
 class Aligned(BaseModel):
     source_words: Sequence[str]
     target_words: Sequence[str]
-    links: Sequence[Link]
+    links: Sequence[TwoNumbers]
     attention: list[list[float]] = Field(description="A row for each target word, from 0 to 1.")
 
 

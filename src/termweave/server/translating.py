@@ -1,10 +1,10 @@
 """Translation as every protocol needs it: the pair, the glossaries, and giving up when the client has gone."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from termweave.checkpoints.coverage import closest
 from termweave.errors import InputError, LimitError
@@ -82,7 +82,7 @@ class Translating:
             own = [index for index, guess in enumerate(sources) if guess.language == language]
             segments = [segment for index in own for segment in texts[index].segments]
             stream = self.catalogue.translator(pair).stream(segments, self.glossary(pair, terms), **options)
-            with closing(cast(Generator[Translation, None, None], stream)):
+            with closing(stream):
                 for index in own:
                     results = []
                     for result in islice(stream, len(texts[index].segments)):

@@ -28,6 +28,8 @@ class Vocabulary(Protocol):
     def encode(self, text: str) -> Encoded:
         """Tokens of `text` alone, without language or end marks."""
 
+    def __hash__(self) -> int: ...
+
 
 class SubwordVocabulary:
     """SentencePiece segments the text; the ids are positions in `pieces`, which a model may order its own way."""

@@ -12,7 +12,7 @@ _TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # mallopt's parameters, from malloc.h
 
 def has_bfloat16() -> bool:
     """Whether the CPU multiplies bfloat16 itself. Emulation is slower than float32, and older PyTorch doesn't say."""
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+    return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @contextmanager

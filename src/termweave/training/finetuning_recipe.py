@@ -19,17 +19,17 @@ class Tuning(Section):
 
 class TermSettings(Section):
     method: Literal["off", "switch", "append", "termmind", "vectors"] = "off"
-    share: float = Field(0.8, gt=0, le=1)  # of sentences that are given terms
-    most: int = Field(3, gt=0)  # terms in a sentence
-    max_words: int = Field(5, gt=0, le=20)
-    dictionary_form: float = Field(0.3, ge=0, le=1)  # of one-word terms
-    aligned: int = Field(100_000, gt=0)  # sentences that terms are sought in, at most
+    share: float = Field(default=0.8, gt=0, le=1)  # of sentences that are given terms
+    most: int = Field(default=3, gt=0)  # terms in a sentence
+    max_words: int = Field(default=5, gt=0, le=20)
+    dictionary_form: float = Field(default=0.3, ge=0, le=1)  # of one-word terms
+    aligned: int = Field(default=100_000, gt=0)  # sentences that terms are sought in, at most
     training_mask: Literal["none", "own", "all"] = "all"
-    mask_probability: float = Field(0.5, gt=0, le=1)
+    mask_probability: float = Field(default=0.5, gt=0, le=1)
     inference_mask: bool = True
     rehearse_mask: bool = True  # whether training uses the inference mask too, so that the gate learns to trust it
-    rate: float = Field(0.002, gt=0, le=1)  # of the new parameters, unless the others' is higher
-    stage: float = Field(0.3, gt=0, lt=1)  # `train --terms`: the share of the budget that is spent with terms
+    rate: float = Field(default=0.002, gt=0, le=1)  # of the new parameters, unless the others' is higher
+    stage: float = Field(default=0.3, gt=0, lt=1)  # `train --terms`: the share of the budget that is spent with terms
 
     @property
     def chosen(self) -> TermMethod | None:

@@ -33,7 +33,7 @@ def plugged_tokens(source: Source, target: Tokens, masked: bool) -> list[Tokens]
     """Before each target token, those that the plug-in distribution may raise, as search works them out."""
     if not masked or not source.terms:
         return [tuple(token for term in source.terms for token in term.target)] * len(target)
-    no_word_continues = [False] * (1 + max(max(term.target) for term in source.terms))
+    no_word_continues = np.zeros(1 + max(max(term.target) for term in source.terms), bool)
     automaton = Automaton([Constraint((term.target,)) for term in source.terms], (), no_word_continues)
     state, plugged = 0, []
     for token in target:

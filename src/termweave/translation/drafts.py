@@ -1,6 +1,6 @@
 """A hypothesis read back into text, with the places of its pins."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,6 +18,8 @@ from termweave.translation.plans import Plan, Shown, longest_translation
 from termweave.translation.unknowns import resolve_unknowns
 
 _ENDING = regex.compile(r"(?r)\s*[.,;:。，；：]*")
+_TIGHT_OPENING, _TIGHT_CLOSING = regex.compile(r"[<\p{Ps}]\w"), regex.compile(r"(?<=\w)[>\p{Pe}]")
+_LOOSE_AFTER, _LOOSE_BEFORE = regex.compile(r" \w"), regex.compile(r"(?<=\w )")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,7 @@ def read_draft(hypothesis: Hypothesis, sentence: Sentence, plan: Plan, shown: Sh
     draft = draft.edited(resolve_unknowns(text, attention, sentence, shown, direction))
     draft = _restore_copies(draft, sentence, shown)
     draft = draft.edited(_punctuation(draft, sentence, plan))
+    draft = draft.edited(_spaces_in_brackets(draft, sentence))
     # Longer terms first: "Konto" must not take its place from "Konto schließen".
     for entry in sorted(dict.fromkeys(pin.entry for pin in sentence.terms), key=lambda entry: -len(entry.targets[0])):
         pins = [pin for pin in sentence.terms if pin.entry == entry and pin not in draft.places]
@@ -102,6 +105,15 @@ def _restore_copies(draft: Draft, sentence: Sentence, shown: Shown) -> Draft:
     return draft.edited(edits)
 
 
+def _spaces_in_brackets(draft: Draft, sentence: Sentence) -> Iterator[Edit]:
+    """A bracket that the model can't spell came back as a word, with spaces on both sides."""
+    for pin, (start, end) in draft.places.items():
+        if _TIGHT_OPENING.match(sentence.text, pin.end - 1) and _LOOSE_AFTER.match(draft.text, end):
+            yield (end, end + 1), ""
+        if _TIGHT_CLOSING.match(sentence.text, pin.start) and _LOOSE_BEFORE.match(draft.text, start):
+            yield (start - 1, start), ""
+
+
 def _punctuation(draft: Draft, sentence: Sentence, plan: Plan) -> list[Edit]:
     """Models end a label or a clause with a full stop, and spell out an ellipsis."""
     text, last = draft.text, sentence.text[-1]
@@ -141,7 +153,7 @@ def anchored(draft: Draft) -> Attention:
     own_sources = overlaps(span_array(pin.span for pin in draft.places), attention.source).astype(np.float32)
     own_targets = overlaps(attention.target, span_array(draft.places.values())).astype(np.float32)
     inside = np.einsum("tp,ps->ts", own_targets, own_sources) > 0
-    crossing = (own_targets.any(axis=1)[:, None] | own_sources.any(axis=0)) & ~inside
+    crossing = (own_targets.any(axis=1, keepdims=True) | own_sources.any(axis=0)) & ~inside
     certain = np.concatenate(sources), np.concatenate(targets)
     known = Attention(*certain, np.eye(len(certain[0]), dtype=np.float32))
     return side_by_side(replace(attention, weights=np.where(crossing, attention.weights / 8, attention.weights)), known)

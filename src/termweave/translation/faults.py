@@ -172,7 +172,7 @@ def _shares(draft: Draft, pins: list[Pin]) -> Floats:
 
 def own_shares(draft: Draft, pins: list[Pin]) -> list[float]:
     inside = overlaps(draft.attention.target, span_array(draft.places[pin] for pin in pins))
-    return (_shares(draft, pins) * inside).max(axis=0, initial=0).tolist()
+    return [float(share) for share in (_shares(draft, pins) * inside).max(axis=0, initial=0)]
 
 
 def rivals(draft: Draft, pins: list[Pin]) -> list[tuple[Span, float]]:

@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from termweave.checkpoints.checkpoint import TermMethod
 from termweave.decoding import Ints, Source, TermPair, Tokens
 from termweave.glossary.annotation import annotate
 from termweave.languages import uses_spaces
@@ -25,7 +26,7 @@ _MOST_FORMS = 12
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    learned: str | None = None  # the way of showing terms that the model was trained for
+    learned: TermMethod | None = None  # the way of showing terms that the model was trained for
     switched: frozenset[tuple[Pin, str]] = frozenset()  # terms that stand in the source as these targets
     masked: frozenset[Pin] = frozenset()  # terms, codes and names that get a stand-in after all
     style: int = 0
@@ -98,7 +99,9 @@ def show(sentence: Sentence, plan: Plan, direction: Direction) -> Shown:
     )
 
 
-def _with_learned_terms(shown: Shown, tokens: Tokens, terms: list[Pin], method: str, direction: Direction) -> Shown:
+def _with_learned_terms(
+    shown: Shown, tokens: Tokens, terms: list[Pin], method: TermMethod, direction: Direction
+) -> Shown:
     checkpoint, offset = direction.checkpoint, len(direction.frame.source_prefix)
     vocabulary = checkpoint.target_vocabulary if method == "vectors" else checkpoint.source_vocabulary
     pairs: list[TermPair] = []

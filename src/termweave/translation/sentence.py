@@ -110,7 +110,7 @@ class SentenceTranslator:
         method, learned = self.method, self.direction.checkpoint.terms
         plan = Plan(recased=is_all_caps(sentence.text, self.direction.source) or is_title_case(sentence.text))
         if learned and method.shown_by == learned.method:
-            plan = replace(plan, learned=method.shown_by)
+            plan = replace(plan, learned=learned.method)
         elif method.shown_by:
             plan = replace(plan, switched=frozenset((pin, pin.entry.targets[0]) for pin in sentence.terms))
         if method.allocator is not Allocator.PLAIN:
