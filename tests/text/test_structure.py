@@ -107,4 +107,4 @@ def test_casing():
 )
 def test_determiners(before, language, gender, expected):
     found = determiner_before(before + "Ding", len(before), language)
-    assert [text for text, _ in found.for_gender(gender)] == expected
+    assert {text for text, _ in found.for_gender(gender)} == set(expected)

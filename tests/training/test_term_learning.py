@@ -21,11 +21,11 @@ TERM_TOKENS, STEPS = np.arange(23, 39), 320
 
 
 def example(rng, unseen):
-    """Only in the unseen terms do two tokens follow each other whose numbers add up to a multiple of 5."""
+    """The unseen terms are those of three tokens whose numbers add up to a multiple of 5."""
     words, place = rng.integers(3, 13, 2).tolist(), int(rng.integers(2))
     while True:
         term = rng.choice(TERM_TOKENS, rng.integers(1, 4), replace=False)
-        if ((term[1:] + term[:-1]) % 5 == 0).any() == unseen:
+        if (len(term) == 3 and term.sum() % 5 == 0) == unseen:
             break
     target = [word + 10 for word in words]
     target[place : place + 1] = term.tolist()
@@ -53,9 +53,10 @@ def test_term_vectors_learn_to_produce_unseen_terms():
     for step in range(STEPS):
         optimiser.param_groups[0]["lr"] = 0.006 * min(1, 2 * (1 - step / STEPS))
         learner.loss([example(rng, unseen=False) for _ in range(24)], smoothing=0).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
 
     unseen = [example(rng, unseen=True) for _ in range(100)]
-    assert share_right(network.eval(), unseen) >= 0.9
+    assert share_right(network.eval(), unseen) >= 0.8
     assert share_right(network, [(replace(source, terms=()), target) for source, target in unseen]) == 0

@@ -110,6 +110,16 @@ def test_brackets_that_the_vocabulary_lacks_stay_tight(translator, text):
     assert re.fullmatch(r"<\w.*\w>", translation)
 
 
+def test_a_recited_hotel_review_is_translated_again_or_reported(translator):
+    """For each of these, t5-small's first draft praises the breakfast."""
+    shower, parking, staff = translator.translate(
+        ["The shower was cold.", "Parking was expensive.", "The staff were rude and the room was dirty."]
+    )
+    assert (shower.text, shower.warnings) == ("Die Dusche war kalt.", ())
+    assert "teuer" in parking.text
+    assert "schmutzig" in staff.text or [notice.kind for notice in staff.warnings] == ["invention"]
+
+
 def test_capitals_access_keys_and_line_breaks(translator):
     assert "TÜR" in one(translator, "PLEASE CLOSE THE DOOR").text
     assert re.fullmatch(r"[^_]*_[^_]*", label := one(translator, "_Close the window").text)

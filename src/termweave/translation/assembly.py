@@ -21,6 +21,7 @@ from termweave.translation.results import Link, Notice, Term, TermStatus, Transl
 from termweave.translation.segments import Segment, Tag
 
 _MESSAGES = {
+    Flaw.INVENTED: "{target} seems to be invented",
     Flaw.PLACEHOLDER: "the model lost or doubled {source}; check where it was put",
     Flaw.LOOP: "the model repeated itself or ran on; check for invented text",
     Flaw.COPY: "{target} seems to be untranslated",

@@ -18,6 +18,7 @@ from termweave.translation.plans import Plan, Shown, longest_translation
 from termweave.translation.unknowns import resolve_unknowns
 
 _ENDING = regex.compile(r"(?r)\s*[.,;:。，；：]*")
+_QUOTES = regex.compile(r'[„“«"] ?(?=\w)|(?<=\S) ?[“”»"]')
 _TIGHT_OPENING, _TIGHT_CLOSING = regex.compile(r"[<\p{Ps}]\w"), regex.compile(r"(?<=\w)[>\p{Pe}]")
 _LOOSE_AFTER, _LOOSE_BEFORE = regex.compile(r" \w"), regex.compile(r"(?<=\w )")
 
@@ -60,6 +61,10 @@ def read_draft(hypothesis: Hypothesis, sentence: Sentence, plan: Plan, shown: Sh
     draft = Draft(text, attention, hypothesis.score, ran_on=len(spans) >= longest_translation(len(shown.spans)))
     draft = draft.edited(resolve_unknowns(text, attention, sentence, shown, direction))
     draft = _restore_copies(draft, sentence, shown)
+    if plan.quoted:
+        draft = draft.edited(
+            (found.span(), "") for found in _QUOTES.finditer(draft.text) if draft.is_free(found.span())
+        )
     draft = draft.edited(_punctuation(draft, sentence, plan))
     draft = draft.edited(_spaces_in_brackets(draft, sentence))
     # Longer terms first: "Konto" must not take its place from "Konto schließen".

@@ -20,6 +20,7 @@ from termweave.translation.direction import Direction
 from termweave.translation.drafts import Draft
 from termweave.translation.pins import Pin, Sentence
 
+_NEGLECT = 0.1  # attention below this ties no words together
 _WORD = regex.compile(r"\p{L}+")
 _NUMBER = regex.compile(
     r"(?<![0-9])[0-9]++(?:[.,\s][0-9]{3}\b)*+(?!['’]?s\b)"
@@ -33,6 +34,7 @@ _ECHO = regex.compile(r"(?i)\b(\p{L}{4,})\b(?:\W+\w{1,4})?\W+\1\b")
 class Flaw(Enum):
     """Each with its weight: of two drafts, the one with less weight is kept."""
 
+    INVENTED = "invention", 20
     PLACEHOLDER = "placeholder", 9
     LOOP = "repetition", 8
     COPY = "untranslated", 7
@@ -54,7 +56,7 @@ class Fault:
 
 def find_faults(draft: Draft, sentence: Sentence, direction: Direction, with_terms: bool) -> list[Fault]:
     faults = [*_placeholders(draft, sentence), *_loops(draft, sentence), *_copies(draft, sentence, direction)]
-    faults += _omissions(draft, sentence)
+    faults += list(_invention(draft, sentence)) or _omissions(draft, sentence)
     faults += [Fault(Flaw.UNKNOWN, target=found.span()) for found in regex.finditer(UNKNOWN_MARK, draft.text)]
     if with_terms:
         faults += _terms(draft, sentence)
@@ -129,13 +131,26 @@ def _copies(draft: Draft, sentence: Sentence, direction: Direction) -> Iterator[
         yield Fault(Flaw.COPY, target=(spans[0][0], spans[-1][1]))
 
 
+def _invention(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
+    """A model that recites a sentence from its training hardly looks at the source."""
+    attention = draft.attention
+    source = [bool(_WORD.search(sentence.text, *span)) for span in attention.source.tolist()]
+    weights = attention.weights[:, source]
+    if sum(source) < 2 or not weights.size:
+        return
+    # Attention that is only spread thin, as in a long sentence or a young model, still adds up to much.
+    if weights.max(axis=1).mean() < _NEGLECT and weights.sum(axis=1).mean() < 3 * _NEGLECT:
+        yield Fault(Flaw.INVENTED, target=(0, len(draft.text)))
+
+
 def _omissions(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
     """A run of source words that no target token attended to, or a number that is gone."""
     attention = draft.attention
     if not _WORD.search(draft.text):
         yield Fault(Flaw.DROPPED, (0, len(sentence.text)))
         return
-    neglected = attention.weights.max(axis=0) < 0.1
+    strongest = attention.weights.max(axis=0)
+    neglected = (strongest < _NEGLECT) & (strongest < strongest.max(initial=0))  # an even attention tells nothing
     for is_neglected, run in groupby(range(len(neglected)), key=neglected.__getitem__):
         tokens = list(run)
         span = int(attention.source[tokens[0], 0]), int(attention.source[tokens[-1], 1])

@@ -35,6 +35,7 @@ class Plan:
     forbidden: frozenset[str] = frozenset()
     recased: bool = False
     completed: bool = False  # given a capital and a full stop, as models know little else
+    quoted: bool = False  # shown in quotation marks, which hold a model to the words
     without_unknown: bool = False
 
 
@@ -90,6 +91,8 @@ def show(sentence: Sentence, plan: Plan, direction: Direction) -> Shown:
     if plan.completed:
         text = capitalised(text) if len(capitalised(text)) == len(text) else text
         edits.append(((len(text), len(text)), "" if text[-1] in ".!?" else "."))
+    if plan.quoted:
+        edits = [((0, 0), '"'), *edits, ((len(text), len(text)), '"')]
     edited = Edited(text, edits)
     encoded = direction.checkpoint.source_vocabulary.encode(edited.text)
     shown = Shown(direction.framed(encoded.tokens), edited.backward(span_array(encoded.spans)), stand_ins)

@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import regex
 
 from termweave.alignment.links import Attention
 from termweave.glossary.finding import find_forbidden
@@ -38,6 +39,10 @@ class Attempt:
     draft: Draft
     faults: list[Fault]
     others: tuple[Draft, ...] = ()  # the rest of the n-best list
+
+    @property
+    def is_invented(self) -> bool:
+        return any(fault.flaw is Flaw.INVENTED for fault in self.faults)
 
 
 Attempting = Generator[Job, list[Hypothesis], Attempt]
@@ -84,8 +89,10 @@ class SentenceTranslator:
                 break
             tried.add(plan)
             attempt = yield from self._attempt(sentence, plan) if plan else self._in_parts(sentence, best, depth)
-            if weight(attempt.faults) < weight(best.faults):
+            # Of two inventions the later is kept, so that the next plan rules out the words of both.
+            if weight(attempt.faults) < weight(best.faults) or (attempt.is_invented and best.is_invented):
                 best = attempt
+        best = first if best.is_invented else best
         plan = best.plan
         forced = {pin for pin, _ in plan.switched} | plan.masked | plan.enforced
         if self.method.retries and (
@@ -126,7 +133,13 @@ class SentenceTranslator:
             written = [best.draft.text[slice(*fault.target)] for fault in faults]
             if not faults:
                 continue
-            if flaw in (Flaw.PLACEHOLDER, Flaw.ORDER):
+            if flaw is Flaw.INVENTED:
+                can_quote = not set(sentence.text) & set('"„“”«»')
+                if can_quote and not plan.quoted:
+                    yield replace(plan, quoted=True)
+                recited = {word for word in regex.findall(r"\w+", written[0]) if len(word) > 3}
+                yield replace(plan, forbidden=plan.forbidden | recited)
+            elif flaw in (Flaw.PLACEHOLDER, Flaw.ORDER):
                 if any(fault.flaw is Flaw.DROPPED for fault in best.faults):
                     yield None
                 plan = replace(plan, masked=plan.masked | {pin for pin in pins if pin.kind is Kind.SHOWN})
