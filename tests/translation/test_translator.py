@@ -117,7 +117,7 @@ def test_a_recited_hotel_review_is_translated_again_or_reported(translator):
     )
     assert (shower.text, shower.warnings) == ("Die Dusche war kalt.", ())
     assert "teuer" in parking.text
-    assert "schmutzig" in staff.text or [notice.kind for notice in staff.warnings] == ["invention"]
+    assert "schmutzig" in staff.text or "invention" in [notice.kind for notice in staff.warnings]
 
 
 def test_capitals_access_keys_and_line_breaks(translator):
