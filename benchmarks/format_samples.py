@@ -26,7 +26,7 @@ from termweave.languages import base
 from termweave.translation.documents import translate_document
 
 PLACEHOLDER = re.compile(
-    r"%(?:\(\w+\))?[-#0]?\d*(?:\.\d+)?[lz]*[sdrufx@]|\{\{[^{}]*\}\}|(?<![^\s(\"'{])\{\w*\}|</?\w+/?>"
+    r"%(?:\(\w+\))?[-#0]?\d*(?:\.\d+)?[lz]*[sdrufx@]|\{\{[^{}]*\}\}|(?<![^\s(\"'{])\{\w*\}|(?<!<)</?\w+/?>"
 )
 
 

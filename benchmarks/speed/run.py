@@ -103,6 +103,8 @@ class Benchmark:
             (with_terms, rows[half:]),
         ]:
             contestant.run(part)
+        with_terms.stop()
+        without.stop()
         print(f"with terms: {without.speed / with_terms.speed:.2f} times the time without")
 
     def start(self) -> None:
@@ -137,6 +139,7 @@ class Benchmark:
     def profile(self) -> None:
         profiler = Contestant(make.kernel_shares, *self.ours)
         profiler.run(self.tuning[::15])
+        profiler.stop()
         print("share of processor time:", ", ".join(f"{name} {share:.0%}" for name, share in profiler.results))
 
 
