@@ -2,13 +2,14 @@
 
     python benchmarks/glossary_size.py TEXT.en
 
-Terms are made of the text's own words, so that many begin to match. Times are the process's CPU time.
+Terms are made of the text's own words, so that many begin to match. Times are the process's CPU time, as medians.
 """
 
 import argparse
 import csv
 import random
 import re
+import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ from termweave.glossary.glossary import Glossary
 
 SIZES = (100, 10_000, 100_000)
 MATCHING_TERMS = 100
+ROUNDS = 5
 
 
 def make_terms(words, count):
@@ -55,18 +57,21 @@ def main():
     lines = parser.parse_args().text.read_text("utf-8").splitlines()
     words = sorted(set(re.findall(r"[a-z]{4,}", " ".join(lines))))
     match_all(Glossary(make_terms(words, MATCHING_TERMS)), lines)  # fills the caches of word forms
-    print("entries\tCSV load s\tTBX load s\tmatches\tµs a line\tratio to the smallest")
-    smallest = None
+    loads, glossaries = {size: [] for size in SIZES}, {}
     with tempfile.TemporaryDirectory() as folder:
         for size in SIZES:
-            loads = []
             for name, write in (("terms.csv", write_csv), ("terms.tbx", write_tbx)):
                 write(path := Path(folder, name), make_terms(words, size))
-                glossary, seconds = timed(Glossary.load, path, source="en", target="de")
-                loads.append(f"{seconds:.2f}")
-            matches, seconds = min((timed(match_all, glossary, lines) for _ in range(3)), key=lambda run: run[1])
-            smallest = smallest or seconds
-            print(size, *loads, matches, f"{1e6 * seconds / len(lines):.0f}", f"{seconds / smallest:.2f}", sep="\t")
+                runs = [timed(Glossary.load, path, source="en", target="de")[1] for _ in range(ROUNDS)]
+                loads[size].append(f"{statistics.median(runs):.2f}")
+            glossaries[size] = Glossary(make_terms(words, size))
+    # The sizes take turns, so that a machine whose speed drifts treats them alike.
+    rounds = [{size: timed(match_all, glossaries[size], lines) for size in SIZES} for _ in range(ROUNDS)]
+    seconds = {size: statistics.median(one[size][1] for one in rounds) for size in SIZES}
+    print("entries\tCSV load s\tTBX load s\tmatches\tµs a line\tratio to the smallest")
+    for size in SIZES:
+        matching = f"{1e6 * seconds[size] / len(lines):.0f}", f"{seconds[size] / seconds[SIZES[0]]:.2f}"
+        print(size, *loads[size], rounds[0][size][0], *matching, sep="\t")
 
 
 if __name__ == "__main__":
