@@ -92,17 +92,12 @@ class Benchmark:
             Contestant(make.termweave, *self.ours),
             Contestant(make.termweave, *self.ours, True, "off"),
         )
-        without_any = [(source, []) for source, _ in rows]
-        for contestant in (with_terms, without):
+        turns = [(with_terms, rows), (without, [(source, []) for source, _ in rows])]
+        for contestant, _ in turns:
             contestant.run(self.warm_up, counted=False)
-        half = len(rows) // 2
-        for contestant, part in [
-            (with_terms, rows[:half]),
-            (without, without_any[:half]),
-            (without, without_any[half:]),
-            (with_terms, rows[half:]),
-        ]:
-            contestant.run(part)
+        for part in range(4):
+            for contestant, lines in turns[:: -1 if part % 2 else 1]:
+                contestant.run(lines[part::4])
         with_terms.stop()
         without.stop()
         print(f"with terms: {without.speed / with_terms.speed:.2f} times the time without")

@@ -1,16 +1,20 @@
 """What holds whatever the model writes. A model with random weights writes the worst."""
 
 import re
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.checkpoints import toy_checkpoint
+from support.serving import wait_for
 
 from termweave import Glossary, Translator
 from termweave.engine.loading import load_engine
 from termweave.text.markup import Code, Role, flatten
+from termweave.translation.scheduler import Scheduler
 
 PLACEHOLDERS = [
     "%s",
@@ -116,3 +120,24 @@ def test_a_stream_reads_only_a_little_ahead(babbler):
     assert next(stream).source == "door 0"
     stream.close()
     assert next(numbers) < 1000
+
+
+def test_a_short_request_overtakes_a_long_one_and_gets_the_same_translation(babbler, monkeypatch):
+    [alone], scheduler, step = babbler.translate(["the house"]), babbler._scheduler, Scheduler._step
+    both_wait, urgent = threading.Event(), []
+
+    def noted(self, key, *rest):
+        both_wait.wait(60)
+        urgent.append(key.urgent)
+        return step(self, key, *rest)
+
+    monkeypatch.setattr(Scheduler, "_step", noted)
+    with ThreadPoolExecutor() as pool:
+        long = pool.submit(babbler.translate, [f"door {number}" for number in range(100)])
+        wait_for(lambda: scheduler._unfinished >= 100)
+        short = pool.submit(babbler.translate, ["the house"])
+        wait_for(lambda: scheduler._urgent)
+        both_wait.set()
+    assert (short.result()[0].text, len(long.result())) == (alone.text, 100)
+    meanwhile = urgent[urgent.index(True) : len(urgent) - urgent[::-1].index(True)]
+    assert sum(meanwhile) > 0.75 * len(meanwhile)

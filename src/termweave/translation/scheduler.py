@@ -2,18 +2,33 @@
 
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from termweave.search.beam import Beam
 from termweave.search.jobs import Hypothesis, Job, Settings
 from termweave.translation.direction import Direction
 
-BatchKey = tuple[Direction, Settings]  # tasks that agree in this share a batch
 _IDLE_BEAMS = 2  # kept for each worker, since setting one up takes as long as a few steps
+_SHORT = 64  # sentences; a caller that has sent more is a long one
+_URGENT_STEPS = 8  # for each step of the long callers' batch
+
+
+class BatchKey(NamedTuple):
+    """Tasks that agree in this share a batch."""
+
+    direction: Direction
+    settings: Settings
+    urgent: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Caller:
+    submitted: int = 0
 
 
 @dataclass(eq=False, slots=True)
@@ -35,32 +50,48 @@ class Task:
 
 
 class Scheduler:
-    """Callers take turns, so a long document doesn't hold up a short request. Workers end when work does."""
+    """Callers take turns, and workers end when work does.
+
+    A long document fills its batch, whose steps are then slow. So short requests that come meanwhile are urgent: they
+    get a small batch of their own, which steps more often.
+    """
 
     def __init__(self, workers: int, rows: int) -> None:
         self.workers, self.rows = workers, rows
         self._lock = threading.Lock()
-        self._waiting: OrderedDict[object, deque[Task]] = OrderedDict()  # by caller
+        self._waiting: OrderedDict[Caller, deque[Task]] = OrderedDict()
+        self._urgent: deque[Task] = deque()
         self._unfinished = self._running = 0
         self._idle: deque[tuple[BatchKey, Beam[Task]]] = deque(maxlen=_IDLE_BEAMS * workers)
 
-    def submit(self, caller: object, tasks: Iterable[Task]) -> None:
+    def submit(self, caller: Caller, task: Task) -> None:
         with self._lock:
-            for task in tasks:
+            caller.submitted += 1
+            self._unfinished += 1
+            if caller.submitted <= _SHORT and any(other.submitted > _SHORT for other in self._waiting):
+                task.key = task.key._replace(urgent=True)
+                self._urgent.append(task)
+            else:
                 self._waiting.setdefault(caller, deque()).append(task)
-                self._unfinished += 1
-            while self._waiting and self._running < min(self.workers, self._unfinished):
+            if self._running < min(self.workers, self._unfinished):
                 self._running += 1
                 threading.Thread(target=self._work, name="termweave-worker").start()
 
-    def _take(self, count: int) -> list[Task]:
+    def _take(self, wanted: int) -> list[Task]:
         taken: list[Task] = []
-        while self._waiting and len(taken) < count:
+        while self._waiting and len(taken) < wanted:
             caller, tasks = self._waiting.popitem(last=False)
             taken.append(tasks.popleft())
             if tasks:
                 self._waiting[caller] = tasks
         return taken
+
+    def _take_urgent(self, held: set[Task]) -> list[Task]:
+        """An even share, so that the other workers get some too."""
+        if not self._urgent:
+            return []
+        room = self.rows // 3 - sum(task.key.urgent for task in held)
+        return [self._urgent.popleft() for _ in range(min(room, -(-len(self._urgent) // self.workers)))]
 
     def _beam(self, key: BatchKey) -> Beam[Task]:
         with self._lock:
@@ -68,15 +99,15 @@ class Scheduler:
                 if idle[0] == key:
                     self._idle.remove(idle)
                     return idle[1]
-        return Beam(key[0].model, key[1], key[0].continues_word)
+        return Beam(key.direction.model, key.settings, key.direction.continues_word)
 
     def _work(self) -> None:
         beams: dict[BatchKey, Beam[Task]] = {}
         ready: list[tuple[Task, Job]] = []
         held: set[Task] = set()
-        while True:
+        for turn in count():
             # A sentence soon has about three rows. Some room is let build up, so that the encoder gets several at once.
-            room = (self.rows - sum(beam.rows for beam in beams.values())) // 3 - len(ready)
+            room = (self.rows - sum(beam.rows for key, beam in beams.items() if not key.urgent)) // 3 - len(ready)
             with self._lock:
                 ended = {task for task in held if task.result.done()}
                 held -= ended
@@ -84,6 +115,7 @@ class Scheduler:
                 share = -(-self._unfinished // self.workers) - len(held)
                 can_join = not held or (room >= 3 and all(beam.open for beam in beams.values()))
                 taken = self._take(max(min(room, share), not held)) if can_join else []
+                taken += self._take_urgent(held)
                 if not held and not taken:
                     self._running -= 1
                     return
@@ -91,7 +123,8 @@ class Scheduler:
             ready += [(task, job) for task in taken if not task.result.done() and (job := task.resume(None))]
             for key in {task.key for task, _ in ready} - beams.keys():
                 beams[key] = self._beam(key)
-            for key, beam in list(beams.items()):
+            only_urgent = turn % _URGENT_STEPS and any(key.urgent for key in beams)
+            for key, beam in [(key, beam) for key, beam in beams.items() if key.urgent or not only_urgent]:
                 try:
                     ready = self._step(key, beam, ready)
                 except Exception as error:

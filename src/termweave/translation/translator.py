@@ -26,7 +26,7 @@ from termweave.translation.finishing import Finished
 from termweave.translation.methods import parse_method
 from termweave.translation.pins import Sentence
 from termweave.translation.results import Alignment, Translation
-from termweave.translation.scheduler import Scheduler, Task
+from termweave.translation.scheduler import BatchKey, Caller, Scheduler, Task
 from termweave.translation.segments import Segment, take_apart
 from termweave.translation.sentence import SentenceTranslator
 
@@ -151,13 +151,13 @@ class Translator:
     ) -> Generator[Translation, None, None]:
         pending: deque[Pending] = deque()
         recent: OrderedDict[Sentence, Future[list[Finished]]] = OrderedDict()
-        ahead, caller = 0, object()
+        ahead, caller = 0, Caller()
 
         def start(sentence: Sentence) -> "Future[list[Finished]]":
             result = recent.pop(sentence, None)
             if result is None:
-                task = Task((self._direction, settings), translator.translate(sentence))
-                self._scheduler.submit(caller, [task])
+                task = Task(BatchKey(self._direction, settings), translator.translate(sentence))
+                self._scheduler.submit(caller, task)
                 result = task.result
             if self._members.shortcuts:
                 recent[sentence] = result
