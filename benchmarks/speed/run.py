@@ -88,19 +88,17 @@ class Benchmark:
 
     def terms(self) -> None:
         rows = [(row["source"], row["terms"]) for row in map(json.loads, self.options.terms.read_text().splitlines())]
-        with_terms, without = (
-            Contestant(make.termweave, *self.ours),
-            Contestant(make.termweave, *self.ours, True, "off"),
+        texts, ratios = {"auto": rows, "off": [(source, []) for source, _ in rows]}, []
+        for turn in range(4):
+            seconds = {}
+            for method in list(texts)[:: -1 if turn % 2 else 1]:
+                # A new process each time, since what is learned about a term is remembered.
+                race([one := Contestant(make.termweave, *self.ours, True, method)], self.warm_up, [texts[method]])
+                seconds[method] = sum(one.seconds)
+            ratios.append(seconds["auto"] / seconds["off"])
+        print(
+            f"with terms: {statistics.mean(ratios):.2f} times the time without ({min(ratios):.2f} to {max(ratios):.2f})"
         )
-        turns = [(with_terms, rows), (without, [(source, []) for source, _ in rows])]
-        for contestant, _ in turns:
-            contestant.run(self.warm_up, counted=False)
-        for part in range(4):
-            for contestant, lines in turns[:: -1 if part % 2 else 1]:
-                contestant.run(lines[part::4])
-        with_terms.stop()
-        without.stop()
-        print(f"with terms: {without.speed / with_terms.speed:.2f} times the time without")
 
     def start(self) -> None:
         model, source, target = self.ours
