@@ -20,6 +20,7 @@ from termweave.translation.pins import Kind, Pin, Sentence
 from termweave.translation.plans import Plan, show
 
 _CONTEXT = regex.compile(r"(?:\s*\S+){0,4}")  # words after the term that bear on its form
+_LEAD_IN = regex.compile(r"(?r)(?:\S+\s*){0,4}")
 _MARGIN = 1.5  # by which another form's log-probability must beat that of the form in place
 _GENDER_MARGIN = 0.25  # by which a gender's mean log-probability must lead
 _FORM_WEIGHT = 3.0  # endings have exceptions, which the model knows among common words
@@ -40,10 +41,13 @@ def best_form(
     assert following is not None
     ending = (direction.frame.end,) if following.end() == len(edited.text) else ()
     encode = direction.checkpoint.target_vocabulary.encode
-    texts = [edited.text[:start] + (form if start else capitalised(form)) + following[0] for form in choices]
-    targets = [encode(text).tokens + ending for text in texts]
-    # The source knows the number, but wants its own word; with a source that says nothing, only grammar counts.
-    scored = direction.model.score([shown.source] * len(texts) + [_silent_source(direction)] * len(texts), targets * 2)
+    rests = [(form if start else capitalised(form)) + following[0] for form in choices]
+    # The source knows the number, but wants its own word; with a source that says nothing, only grammar counts,
+    # and for that the last few words are enough.
+    near = _LEAD_IN.match(edited.text, 0, start)
+    assert near is not None
+    targets = [encode(before + rest).tokens + ending for before in (edited.text[:start], near[0]) for rest in rests]
+    scored = direction.model.score([shown.source] * len(rests) + [_silent_source(direction)] * len(rests), targets)
     totals = np.reshape([one.log_probs.sum() for one in scored], (2, -1)).mean(axis=0)
     return choices[int(np.argmax(totals + [_MARGIN * (form == edited.text[start:end]) for form in choices]))]
 
