@@ -6,7 +6,7 @@ tokens of each hypothesis and for the scores of tokens that it names. All arrays
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,13 +67,28 @@ class Scores:
     tokens: Ints  # [rows, k] best first
     log_probs: Floats  # [rows, k]
     wanted: Floats  # [rows, any] log-probabilities of `Step.wanted`; -inf at padding
-    attention: Floats  # [rows, longest source] where the token just *read* is aligned; zero past a source's end
+    attention: Floats  # [rows, longest source] of this step; zero past a source's end
+
+
+class View(NamedTuple):
+    """The attention that tells where a token is aligned.
+
+    A large Transformer looks at a token's source word as it reads that token. A small or recurrent model may look a
+    step earlier, as it writes the token. Read the wrong way, all links are off by one word.
+    """
+
+    layer: int = 0
+    lag: int = 0  # 1 for the step that writes the token
 
 
 @dataclass(frozen=True, slots=True)
 class Scored:
     log_probs: Floats  # [target tokens]
-    attention: Floats  # [layers, target tokens, source tokens] where each target token is aligned, heads averaged
+    attention: Floats  # [layers, target tokens, source tokens] of the steps that write them, heads averaged
+
+    def aligned(self, view: View) -> Floats:
+        """[target tokens but the last, source tokens]. The last, an end mark, is never read."""
+        return self.attention[view.layer, :-1] if view.lag else self.attention[view.layer, 1:]
 
 
 class Decoding(Protocol):

@@ -68,7 +68,7 @@ def test_logits_and_attention_are_those_of_transformers(folders, kind):
             output = theirs(**{name: torch.tensor(ids) for name, ids in inputs.items()}, output_attentions=True)
             first = len(source.start)
             np.testing.assert_allclose(our_logits, output.logits[0, first - 1 : -1], atol=1e-3)
-            attention = torch.cat(output.cross_attentions).mean(1)[:, first:]
+            attention = torch.cat(output.cross_attentions).mean(1)[:, first - 1 : -1]
             np.testing.assert_allclose(scored.attention, attention, atol=1e-4)
 
 

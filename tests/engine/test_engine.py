@@ -7,7 +7,7 @@ import pytest
 from support.checkpoints import TOY_LAYOUTS, toy_checkpoint
 
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.decoding import Source
+from termweave.decoding import Source, View
 from termweave.engine.loading import load_engine, with_preview
 from termweave.models.loading import load_model
 from termweave.search.beam import search
@@ -41,16 +41,17 @@ def test_scores_and_attention_are_the_references(layout, int8, tolerance):
 
 
 @pytest.mark.parametrize("layout", TOY_LAYOUTS)
-def test_stepwise_decoding_in_a_changing_batch_equals_one_pass(layout):
+@pytest.mark.parametrize("view", [View(1, 0), View(0, 1)])
+def test_stepwise_decoding_in_a_changing_batch_equals_one_pass(layout, view):
     """Long enough for the pool to grow and to reuse the slots of dead beams."""
     engine, (sources, _) = load_engine(toy_checkpoint(**TOY_LAYOUTS[layout])), random_pairs(30, 90)
     jobs = [Job(source, 2, 5 + 3 * index, banned=(0, 1)) for index, source in enumerate(sources)]
-    found = [one for [one] in search(engine, jobs, Settings(margin=None, attention_layer=1), NO_PARTS, batch=7)]
+    found = [one for [one] in search(engine, jobs, Settings(margin=None, view=view), NO_PARTS, batch=7)]
     assert max(len(one.tokens) for one in found) > 64
     for one, scored in zip(found, engine.score(sources, [(*one.tokens, 2) for one in found]), strict=True):
         assert not {0, 1} & set(one.tokens)
         assert one.score == pytest.approx(scored.log_probs.mean(), abs=1e-4)
-        np.testing.assert_array_equal(one.attention, scored.attention[1, :-1])
+        np.testing.assert_array_equal(one.attention, scored.aligned(view))
 
 
 def test_targets_that_share_a_prefix_score_as_they_do_alone():

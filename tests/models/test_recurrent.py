@@ -26,9 +26,9 @@ def test_decoding_agrees_with_scoring_while_rows_split_swap_and_retire(architect
         rows = [(rows[parent][0], (*rows[parent][1], token)) for parent, token in zip(parents, tokens, strict=True)]
         log_probs, attention = decoding.distributions(step(parents, tokens))
         for row, (sentence, target) in enumerate(rows):
-            [scored] = model.score([SOURCES[sentence]], [target])
-            aligned = scored.attention[0, -1]  # of the token just read
-            assert chosen[row] == pytest.approx(scored.log_probs[-1], abs=1e-4)
+            [scored] = model.score([SOURCES[sentence]], [(*target, 3)])
+            aligned = scored.attention[0, -1]
+            assert chosen[row] == pytest.approx(scored.log_probs[-2], abs=1e-4)
             np.testing.assert_allclose(attention[row], np.pad(aligned, (0, 8 - len(aligned))), atol=1e-5)
 
 

@@ -51,7 +51,7 @@ def test_stepwise_decoding_agrees_with_a_full_pass_as_rows_split_swap_and_retire
             [wanted], [best] = (model.score([source], [(*history, last)]) for last in (21, scores.tokens[index, 0]))
             assert scores.wanted[index, 0] == pytest.approx(wanted.log_probs[-1], abs=1e-4)
             assert scores.log_probs[index, 0] == pytest.approx(best.log_probs[-1], abs=1e-4)
-            attention = np.pad(wanted.attention[1, -2], (0, 6 - len(source.tokens)))
+            attention = np.pad(wanted.attention[1, -1], (0, 6 - len(source.tokens)))
             np.testing.assert_allclose(scores.attention[index], attention, atol=1e-5)
             assert attention.sum() == pytest.approx(1)
 

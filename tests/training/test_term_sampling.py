@@ -1,7 +1,6 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from support.checkpoints import toy_checkpoint
 from termweave import Glossary
 from termweave.checkpoints.checkpoint import LearnedTerms
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.decoding import Scored, Scores, Source, TermPair
+from termweave.decoding import Scored, Source, TermPair, View
 from termweave.models.loading import load_model
 from termweave.text.subwords import decode
 from termweave.training.finetuning_recipe import TermSettings
@@ -43,7 +42,7 @@ def test_aligned_terms_are_whole_words_that_translate_each_other(t5):
         for source, target in encoded(t5, ("car", "Auto"), ("costs", "kostet"), ("says", "sagt"), ("dealer", "Händler"))
     }
     aligner = TokenAligner(load_members([t5], "int8", "cpu", False).direction("en", "de"), [pair], likely)
-    aligner.layer = 1  # one sentence can't tell the layers apart
+    aligner.view = View(layer=1)  # one sentence can't tell the layers apart
     [candidates] = AlignedTerms(aligner, t5, "en", "de", max_words=5).find([pair], common=({"the"}, {"das", "der"}))
     one_word = {"red": "rote", "car": "Auto", "costs": "kostet", "euros": "Euro", "says": "sagt", "dealer": "Händler"}
     longer = {
@@ -65,18 +64,15 @@ def test_the_layer_and_the_step_that_align_are_found(lag):
         attention_layers = 3
 
         def score(self, sources, targets):
-            layers = [np.eye(5)[::-1], np.ones((5, 5)), np.eye(5, k=lag)]
+            layers = [np.eye(5)[::-1], np.ones((5, 5)), np.eye(5, k=lag - 1)]
             return [Scored(None, np.stack(layers))] * len(sources)
-
-        def start(self, sources, layer):
-            return SimpleNamespace(step=lambda step: Scores(None, None, None, np.eye(5)[[0] * len(sources)]))
 
     checkpoint, pair = toy_checkpoint(), ((5, 6, 7, 8), (15, 16, 17, 18))
     direction = replace(
         Members([checkpoint], [load_model(checkpoint)], stored=False).direction("en", "de"), model=Monotone()
     )
     aligner = TokenAligner(direction, [pair], {6: [16], 7: [17], 8: [18]})
-    assert (aligner.layer, aligner.lag) == (2, lag)
+    assert aligner.view == (2, lag)
     np.testing.assert_array_equal(*aligner.attention([pair]), np.eye(4))
 
 

@@ -156,6 +156,11 @@ def test_each_text_may_have_its_own_glossary(translator):
     assert [result.text.split()[-1] for result in results] == ["Mappe.", "Ordner.", "Akte."]
 
 
+def test_the_attention_of_t5_is_read_in_its_second_layer_as_a_token_is_read(translator):
+    """On gold links, that has half the error rate of the best layer at the step before."""
+    assert translator._direction.view == (1, 0)
+
+
 def test_align_finds_crossing_links(translator):
     [found] = translator.align(["I have read the book"], ["Ich habe das Buch gelesen"])
     assert found.links == ((0, 0), (1, 1), (2, 4), (3, 2), (4, 3))

@@ -88,10 +88,8 @@ class Engine:
         self._idle_scorers.append((runner, output))
         return [
             Scored(
-                log_probs[
-                    path[:-1], [tree.followers[row].index(token) for row, token in zip(path, target, strict=False)]
-                ],
-                attention[:, path[1:], : len(source.tokens)],
+                log_probs[path, [tree.followers[row].index(token) for row, token in zip(path, target, strict=True)]],
+                attention[:, path, : len(source.tokens)],
             )
             for source, target, path in zip(sources, targets, tree.paths, strict=True)
         ]

@@ -15,21 +15,22 @@ class PrefixTree:
         distinct = {source: index for index, source in enumerate(dict.fromkeys(sources))}
         rows: dict[tuple[int, int, int], int] = {}  # (source, the row before, token) -> row
         self.sources = list(distinct)
-        self.paths: list[list[int]] = []  # for each target: the row that predicts its first token, then its tokens'
+        self.paths: list[list[int]] = []  # for each target: the rows that predict its tokens
         self.followers: list[list[int]] = []  # for each row: the tokens that come next in some target
         self._histories: list[list[int]] = []
         for source, target in zip(sources, targets, strict=True):
             path: list[int] = []
             sentence = distinct[source]
-            for token in source.start + target:
+            for token in source.start + target[:-1]:
                 before = path[-1] if path else -1
                 path.append(rows.setdefault((sentence, before, token), len(rows)))
                 if path[-1] == len(self._histories):
                     self._histories.append(path.copy())
                     self.followers.append([])
-                    if before >= 0:
-                        self.followers[before].append(token)
-            self.paths.append(path[len(source.start) - 1 :])
+            self.paths.append(path[len(source.start) - 1 :][: len(target)])
+            for row, token in zip(self.paths[-1], target, strict=True):
+                if token not in self.followers[row]:
+                    self.followers[row].append(token)
         self.sentences, _, self._tokens = np.array(list(rows), np.int32).T
 
     def run(self, runner: Runner) -> tuple[Floats, Floats]:

@@ -124,28 +124,25 @@ class RecurrentModel(nn.Module, ABC):
 
 
 class RecurrentDecoding(TorchDecoding):
-    """A step's attention chooses the next token, so it is reported one step later, when that token is read."""
-
     @torch.inference_mode()
     def __init__(self, model: RecurrentModel, sources: Sequence[Source]) -> None:
         super().__init__(model.output.weight.device)
         self._model = model
         self._memory, self._state = model.begin(sources)
         self._sentences = torch.arange(len(sources), device=self.device)
-        self._attention = torch.zeros_like(self._memory.present, dtype=torch.float32)
         self._short_list = ShortList(model.output, model.short_list, sources) if model.short_list else None
 
     def advance(self, step: Step, parents: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        model, aligned = self._model, self._attention[parents]
+        model = self._model
         if not torch.equal(sentences := self._sentences[parents], self._sentences):
             self._memory, self._sentences = Memory(*(part[parents] for part in self._memory)), sentences
         embedded = model.embed(model.target_embedding, tokens)
         state = tuple(part[parents] for part in self._state)
-        self._state, summary, self._attention = model.advance(model.project(embedded), state, self._memory)
+        self._state, summary, attention = model.advance(model.project(embedded), state, self._memory)
         features = model.read_out(summary, embedded)
         if self._short_list:
-            return self._short_list.log_probs(features, sentences), aligned
-        return model.output(features).float().log_softmax(1), aligned
+            return self._short_list.log_probs(features, sentences), attention
+        return model.output(features).float().log_softmax(1), attention
 
 
 def reverse(values: Tensor, present: Tensor) -> Tensor:

@@ -183,7 +183,6 @@ class Transformer(nn.Module):
         if not sources:
             return []
         memory = self.encode(sources)
-        # The end mark is read too: a token is aligned at the step where it is the decoder's input.
         tokens = pad([source.start + target for source, target in zip(sources, targets, strict=True)], self.device)
         states, _, layers = self.decode(tokens, memory, watched=range(self.attention_layers))
         attention, results = torch.stack(layers, 1), []
@@ -192,7 +191,9 @@ class Transformer(nn.Module):
             plugged = memory.terms.targets[index].expand(len(target), -1) if memory.terms else None
             log_probs = self.log_probs(states[index, first - 1 : end - 1], plugged)
             chosen = log_probs.gather(1, tokens[index, first:end, None])[:, 0]
-            results.append(Scored(floats(chosen), floats(attention[index, :, first:end, : len(source.tokens)])))
+            results.append(
+                Scored(floats(chosen), floats(attention[index, :, first - 1 : end - 1, : len(source.tokens)]))
+            )
         return results
 
 

@@ -73,7 +73,7 @@ class Beam(Generic[Key]):
         if self._decoding is not None and self._decoding.joinable:
             self._decoding.join(sources)
         else:
-            self._decoding, self._model_rows = self._model.start(sources, settings.attention_layer), 0
+            self._decoding, self._model_rows = self._model.start(sources, settings.view.layer), 0
         rows = []
         for key, job in jobs:
             tracked, start = bool(job.constraints or job.forbidden), job.source.start
@@ -210,13 +210,13 @@ class Beam(Generic[Key]):
 
     def _trace(self, sentence: _Sentence[Key], score: float, last_step: int, row: int) -> Hypothesis:
         source = sentence.job.source
-        steps = range(sentence.first_step + len(source.start), last_step + 1)
+        steps = range(sentence.first_step + len(source.start) - 1, last_step + 1)
         tokens, attention = [0] * len(steps), np.empty((len(steps), len(source.tokens)), np.float32)
         for position in reversed(range(len(steps))):
             rows, weights = self._trail[steps[position]]
             tokens[position], attention[position] = int(rows["token"][row]), weights[row, : len(source.tokens)]
             row = rows["parent"][row]
-        return Hypothesis(tuple(tokens), score, attention)
+        return Hypothesis(tuple(tokens[1:]), score, attention[:-1] if self._settings.view.lag else attention[1:])
 
 
 def _firsts(*keys: NDArray[Any]) -> NDArray[np.bool_]:

@@ -1,8 +1,8 @@
 """What search is asked, and what it answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from termweave.decoding import Floats, Source, Tokens
+from termweave.decoding import Floats, Source, Tokens, View
 from termweave.search.allocators import Allocator
 from termweave.search.constraints import Constraint
 
@@ -27,7 +27,7 @@ class Settings:
     margin: float | None = 1.5  # prune hypotheses this far below their bank's best; None keeps the full beam
     length_exponent: float = 1.0
     inference_mask: bool = False  # let the plug-in distribution raise only the tokens that a hypothesis expects
-    attention_layer: int = 0
+    view: View = field(default_factory=View)
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,7 +28,7 @@ def align_pairs(pairs: Sequence[tuple[str, str]], direction: Direction) -> list[
     )
     results = []
     for (source_text, target_text), source, target, result in zip(pairs, sources, targets, scored, strict=True):
-        own = result.attention[direction.attention_layer, :-1, first : first + len(source.tokens)]
+        own = result.aligned(direction.view)[:, first : first + len(source.tokens)]
         attention = Attention(span_array(source.spans), span_array(target.spans), own)
         source_words, target_words = spaced_words(source_text), spaced_words(target_text)
         weights = attention.between(source_words, target_words)

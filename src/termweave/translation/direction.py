@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.alignment.layer import choose_layer
+from termweave.alignment.views import choose_view, views
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.probes import common_words, probe
-from termweave.decoding import Model, Source, Tokens
+from termweave.decoding import Model, Source, Tokens, View
 from termweave.engine.loading import load_engine, with_preview
 from termweave.engine.model import Engine
 from termweave.errors import InputError, ModelError
@@ -27,7 +27,7 @@ class Direction:
     frame: Frame
     source: str
     target: str
-    attention_layer: int
+    view: View
 
     def framed(self, tokens: Tokens) -> Source:
         """The model's input. A word that is copied must not be missed by an output layer that skips tokens."""
@@ -67,8 +67,8 @@ class Members:
             raise ModelError("the models of an ensemble must expect the same marks around a sentence")
         if self.shortcuts and not others and isinstance(model, Engine):
             model = with_preview(model, first, frame)
-        layer = _attention_layer(first, model, frame, self.stored)
-        return Direction(first, Ensemble(self.models) if others else model, frame, source, target, layer)
+        view = _view(first, model, frame, self.stored)
+        return Direction(first, Ensemble(self.models) if others else model, frame, source, target, view)
 
 
 def load_members(checkpoints: Sequence[Checkpoint], precision: str, device: str, shortcuts: bool) -> Members:
@@ -94,15 +94,16 @@ def load_members(checkpoints: Sequence[Checkpoint], precision: str, device: str,
     return Members(checkpoints, [load(checkpoint) for checkpoint in checkpoints], shortcuts)
 
 
-def _attention_layer(checkpoint: Checkpoint, model: Model, frame: Frame, stored: bool) -> int:
-    path = cache_folder("alignment") / f"{checkpoint.fingerprint}-{frame.key}.v1" if stored else None
-    if path and path.exists() and (text := path.read_bytes()).isdigit() and int(text) < model.attention_layers:
-        return int(text)
-    words = common_words(checkpoint)[50:1000:8]  # past the function words
-    layer = choose_layer(
+def _view(checkpoint: Checkpoint, model: Model, frame: Frame, stored: bool) -> View:
+    path = cache_folder("alignment") / f"{checkpoint.fingerprint}-{frame.key}.v3" if stored else None
+    by_name = {b"%d %d" % view: view for view in views(model)}
+    if path and path.exists() and (view := by_name.get(path.read_bytes())):
+        return view
+    words = common_words(checkpoint)[50:1000]  # past the function words
+    view = choose_view(
         model, words or common_words(checkpoint), lambda tokens: probe(tokens, frame), len(frame.source_prefix)
     )
     if path:
         with write_atomically(path) as file:
-            file.write(b"%d" % layer)
-    return layer
+            file.write(b"%d %d" % view)
+    return view

@@ -139,7 +139,7 @@ class Translator:
         settings = Settings(
             beam=max(beam, n_best),
             inference_mask=bool(learned and learned.inference_mask),
-            attention_layer=direction.attention_layer,
+            view=direction.view,
         )
         if not self._members.shortcuts:
             settings = replace(settings, margin=None)
