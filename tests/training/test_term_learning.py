@@ -58,5 +58,5 @@ def test_term_vectors_learn_to_produce_unseen_terms():
         optimiser.zero_grad()
 
     unseen = [example(rng, unseen=True) for _ in range(100)]
-    assert share_right(network.eval(), unseen) >= 0.8
+    assert share_right(network.eval(), unseen) >= 0.9
     assert share_right(network, [(replace(source, terms=()), target) for source, target in unseen]) == 0

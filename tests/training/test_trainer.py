@@ -75,6 +75,11 @@ def test_a_finished_run_is_left_alone_and_a_larger_budget_extends_it(tmp_path):
     assert [one.step for one in train(toy_job(tmp_path, "luong", "budget.steps=5")).singles] == [3, 5]
 
 
+def test_the_first_weights_can_be_validated_too(tmp_path):
+    job = toy_job(tmp_path, "luong", "budget.steps=20", "validation.at_start=true")
+    assert [one.step for one in train(job).validations] == [0, 20]
+
+
 def test_only_parameters_that_require_a_gradient_learn(tmp_path):
     before = {}
 
