@@ -30,6 +30,7 @@ LUONG = {
     "global, general, no input feeding": ("model.score=general", "model.input_feeding=false"),
     "global, general, no reversal": ("model.score=general", "model.reverse_source=false"),
 }
+HELD_OUT = 1000  # Europarl pairs that are translated
 SHORT_LIST = 6000  # also tau and K, so that a step costs the same with either softmax
 
 
@@ -94,7 +95,7 @@ def luong_variants(bench: Bench) -> Iterator[Row]:
         judged = [row for n, row in enumerate(zip(bench.pairs("hansards", "test"), gold, strict=False)) if n % 3]
         found = translator.align([pair[0] for pair, _ in judged], [pair[1] for pair, _ in judged])
         aer = alignment_scores([one.links for one in found], [parse_links(links) for _, links in judged]).aer
-        test = bench.pairs("europarl", "heldout")
+        test = bench.pairs("europarl", "heldout")[:HELD_OUT]
         return _trained(progress) | _bleu(_translate(translator, test), "fr") | {"aer": round(aer.value, 1)}
 
     for label in LUONG:
@@ -111,7 +112,8 @@ def large_vocabulary(bench: Bench) -> Iterator[Row]:
         settings = [*WORDS, *runs[run], bench.minutes(30), "validation.times=4", "validation.sentences=300"]
         job, progress = bench.train(run, "europarl", "bahdanau", settings)
         translator = _word_translator(job, candidates, replacing)
-        return _trained(progress) | _bleu(_translate(translator, bench.pairs("europarl", "heldout")), "fr")
+        test = bench.pairs("europarl", "heldout")[:HELD_OUT]
+        return _trained(progress) | _bleu(_translate(translator, test), "fr")
 
     yield "short list", partial(measure, "short-list", False, False)
     yield "short list, unknown words replaced", partial(measure, "short-list", False, True)

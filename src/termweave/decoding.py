@@ -80,6 +80,10 @@ class View(NamedTuple):
     layer: int = 0
     lag: int = 0  # 1 for the step that writes the token
 
+    def by_token(self, attention: Floats) -> Floats:
+        """From a row for each step to one for each token but the last, an end mark, which is never read."""
+        return attention[:-1] if self.lag else attention[1:]
+
 
 @dataclass(frozen=True, slots=True)
 class Scored:
@@ -87,8 +91,8 @@ class Scored:
     attention: Floats  # [layers, target tokens, source tokens] of the steps that write them, heads averaged
 
     def aligned(self, view: View) -> Floats:
-        """[target tokens but the last, source tokens]. The last, an end mark, is never read."""
-        return self.attention[view.layer, :-1] if view.lag else self.attention[view.layer, 1:]
+        """[target tokens but the last, source tokens]."""
+        return view.by_token(self.attention[view.layer])
 
 
 class Decoding(Protocol):

@@ -184,7 +184,7 @@ class Transformer(nn.Module):
             return []
         memory = self.encode(sources)
         tokens = pad([source.start + target for source, target in zip(sources, targets, strict=True)], self.device)
-        states, _, layers = self.decode(tokens, memory, watched=range(self.attention_layers))
+        states, _, layers = self.decode(tokens[:, :-1], memory, watched=range(self.attention_layers))
         attention, results = torch.stack(layers, 1), []
         for index, (source, target) in enumerate(zip(sources, targets, strict=True)):
             first, end = len(source.start), len(source.start) + len(target)

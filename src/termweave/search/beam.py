@@ -216,7 +216,7 @@ class Beam(Generic[Key]):
             rows, weights = self._trail[steps[position]]
             tokens[position], attention[position] = int(rows["token"][row]), weights[row, : len(source.tokens)]
             row = rows["parent"][row]
-        return Hypothesis(tuple(tokens[1:]), score, attention[:-1] if self._settings.view.lag else attention[1:])
+        return Hypothesis(tuple(tokens[1:]), score, self._settings.view.by_token(attention))
 
 
 def _firsts(*keys: NDArray[Any]) -> NDArray[np.bool_]:
