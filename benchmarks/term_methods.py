@@ -81,10 +81,24 @@ class Corpus:
     terms_folder: str
     dev: str
     test: str
+    minutes: float = 30  # for its base model, or for t5-small
+    steps: int = 500  # further updates for each variant
+    settings: tuple[str, ...] = ()  # of its base model
 
 
 MULTI30K = Corpus("de", "en", "multi30k", "terms-multi30k-de-en", "val", "test2016")
-TATOEBA = Corpus("en", "zh", "tatoeba-zh-en", "terms-tatoeba-en-zh", "dev", "test")
+# It has about half as many tokens, and its characters alone take 2,800 places in the vocabulary.
+TATOEBA = Corpus(
+    "en",
+    "zh",
+    "tatoeba-zh-en",
+    "terms-tatoeba-en-zh",
+    "dev",
+    "test",
+    15,
+    300,
+    ("vocabulary.size=7000", "validation.sentences=300"),
+)
 MOZILLA = Corpus("en", "de", "ui-mozilla-en-de", "terms-wmt25-en-de", "dev", "test")
 
 
@@ -160,12 +174,13 @@ def print_table(title: str, rows: dict[str, list[dict]], language: str) -> None:
 
 def compare(corpus: Corpus, rows: list[Row], options: Namespace) -> None:
     work, split = options.work / corpus.folder, corpus.dev if options.dev else corpus.test
-    base = learn(["train", "transformer-tiny"], corpus, work / "base", [f"budget.minutes={options.minutes}"], options)
+    settings = [*corpus.settings, f"budget.minutes={options.minutes or corpus.minutes}"]
+    base = learn(["train", "transformer-tiny"], corpus, work / "base", settings, options)
     records, results = read_records(options.data / corpus.terms_folder / f"{split}.jsonl")[: options.sentences], {}
     for row in rows:
         if row is not PLAIN and options.variants and row.variant not in options.variants:
             continue
-        settings = [*FURTHER, f"budget.steps={options.steps}", *VARIANTS[row.variant]]
+        settings = [*FURTHER, f"budget.steps={options.steps or corpus.steps}", *VARIANTS[row.variant]]
         model = learn(["finetune", str(base)], corpus, work / row.variant, settings, options)
         if row.add_inference_mask:
             checkpoint, model = load_checkpoint(model), work / f"{row.variant}-masked"
@@ -177,7 +192,8 @@ def compare(corpus: Corpus, rows: list[Row], options: Namespace) -> None:
 
 def tune_t5(options: Namespace) -> None:
     corpus, work = MOZILLA, options.work / MOZILLA.folder
-    tuned = learn(["finetune", T5], corpus, work / "vectors", [VECTORS, f"budget.minutes={options.minutes}"], options)
+    settings = [VECTORS, f"budget.minutes={options.minutes or corpus.minutes}"]
+    tuned = learn(["finetune", T5], corpus, work / "vectors", settings, options)
     split = corpus.dev if options.dev else corpus.test
     sides = (
         (options.data / corpus.folder / f"{split}.{language}").read_text("utf-8").splitlines()
@@ -219,8 +235,8 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, help="train only these, beside the plain model")
-    parser.add_argument("--minutes", type=float, default=30, help="for each base model, and for t5-small")
-    parser.add_argument("--steps", type=int, default=800, help="further updates for each variant")
+    parser.add_argument("--minutes", type=float, help="for each base model, and for t5-small")
+    parser.add_argument("--steps", type=int, help="further updates for each variant")
     parser.add_argument("--sentences", type=int, help="translate only the first so many")
     parser.add_argument("--dev", action="store_true", help="judge on the validation sets, as when tuning")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="for every training run")

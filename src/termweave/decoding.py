@@ -60,6 +60,7 @@ class Step:
     wanted: Ints  # [rows, any] tokens whose scores search needs, even outside the top k
     banned: Ints  # [rows, any] tokens kept out of the top k; the others' scores are not renormalised
     plugged: Ints | None = None  # [rows, any] tokens that the plug-in distribution may raise; None means all terms'
+    within_term: NDArray[np.bool_] | None = None  # [rows] whether `plugged` would go on with a term that is started
 
 
 @dataclass(frozen=True, slots=True)

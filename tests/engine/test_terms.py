@@ -31,7 +31,7 @@ def test_scores_are_the_references(checkpoint, int8, tolerance):
     engine, reference = load_engine(checkpoint, int8), load_model(checkpoint)
     scored = list(zip(engine.score(sources, targets), reference.score(sources, targets), strict=True))
     errors = np.concatenate([np.abs(ours.log_probs - theirs.log_probs) for ours, theirs in scored])
-    # With int8, the logarithm of a cosine near zero has no bound on its error.
+    # With int8, the plug-in distribution magnifies the error in a cosine that is near or below zero.
     assert np.quantile(errors, 0.9 if int8 else 1) < tolerance
     assert max(np.abs(ours.attention - theirs.attention).sum(axis=2).mean() for ours, theirs in scored) < tolerance
 
@@ -50,9 +50,8 @@ def test_steps_are_the_references(checkpoint, masked, whole):
     for parents in ([0, 1, 2, 3, 4, 5], [0, 0, 1, 2, 3, 3, 4, 5], [1, 0, 3, 5, 4, 7], [0, 2, 3, 5]):
         rows = len(parents)
         tokens = rng.integers(3, 12, rows, dtype=np.int32)
-        step = Step(
-            np.int32(parents), tokens, 4, some_tokens(rows), some_tokens(rows), some_tokens(rows) if masked else None
-        )
+        mask = (some_tokens(rows), rng.random(rows) < 0.5) if masked else ()
+        step = Step(np.int32(parents), tokens, 4, some_tokens(rows), some_tokens(rows), *mask)
         if whole:
             ours, theirs = (decoding.distributions(step)[0] for decoding in decodings)
             np.testing.assert_allclose(ours, theirs, atol=2e-4)

@@ -31,19 +31,30 @@ def test_a_sentence_without_terms_takes_the_plain_path_even_beside_one_with_term
     assert np.abs(with_terms.log_probs - expected.log_probs).max() > 0.1
 
 
-def test_the_plug_in_distribution_is_the_normalised_mixture():
+@pytest.mark.parametrize("within_term", [False, True])
+def test_the_plug_in_distribution_is_the_normalised_mixture(within_term):
     torch.manual_seed(0)
     plug_in, output, state = PlugIn(8), torch.randn(10, 8), torch.randn(8)
     torch.nn.init.normal_(plug_in.gate.weight)
     torch.nn.init.zeros_(plug_in.gate.bias)
+    torch.nn.init.constant_(plug_in.continuation, 1.5)
     model = torch.randn(10).softmax(0)
     in_term = torch.isin(torch.arange(10), torch.tensor([0, 3, 4, 7]))
     words, unit_state = (torch.nn.functional.normalize(vectors, dim=-1) * 8**0.5 for vectors in (output, state))
     parts = plug_in.word(words) * in_term[:, None], plug_in.state(unit_state).expand(10, -1)
-    gate = plug_in.gate(torch.cat(parts, 1).tanh()).sigmoid()[:, 0]
-    mixture = (1 - gate) * model + gate * torch.cosine_similarity(output, state[None]).clamp(min=0) * in_term
-    found = plug_in(model.log()[None], state[None], output, torch.tensor([[7, NO_TOKEN, 3, 0, 7, 4]]))
+    gate = (plug_in.gate(torch.cat(parts, 1).tanh())[:, 0] + 1.5 * within_term * in_term).sigmoid()
+    likeness = (20 * torch.cosine_similarity(output, state[None])).exp().log1p() / 20
+    mixture = (1 - gate) * model + gate * likeness * in_term
+    plugged = torch.tensor([[7, NO_TOKEN, 3, 0, 7, 4]])
+    found = plug_in(model.log()[None], state[None], output, plugged, torch.tensor([within_term]))
     torch.testing.assert_close(found[0].exp(), mixture / mixture.sum())
+
+
+def test_a_term_token_that_points_away_from_the_state_can_still_open_the_gate():
+    plug_in, output = PlugIn(2), torch.tensor([[1.0, 0.0], [-0.1, 1.0]])
+    log_probs = plug_in(torch.tensor([[0.0, -12.0]]), output[:1], output, torch.tensor([[1]]), torch.tensor([True]))
+    log_probs[0, 1].backward()
+    assert plug_in.continuation.grad > 0.5
 
 
 def test_the_inference_mask_raises_only_the_named_term_tokens(model):

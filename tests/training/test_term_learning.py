@@ -1,13 +1,16 @@
 """Term vectors on a toy language, whose words are translated by adding 10, but whose terms are arbitrary."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import torch
 from support.checkpoints import toy_checkpoint
+from torch.nn.functional import cross_entropy
 
 from termweave.checkpoints.description import TransformerDescription
-from termweave.decoding import Source, TermPair
+from termweave.decoding import NO_TOKEN, Source, TermPair
+from termweave.models.loading import load_model
 from termweave.models.transformer import Transformer
 from termweave.search.allocators import Allocator
 from termweave.search.beam import search
@@ -21,11 +24,12 @@ TERM_TOKENS, STEPS = np.arange(23, 39), 320
 
 
 def example(rng, unseen):
-    """The unseen terms are those of three tokens whose numbers add up to a multiple of 5."""
+    """Unseen terms are three tokens of which the last two have never stood side by side."""
     words, place = rng.integers(3, 13, 2).tolist(), int(rng.integers(2))
     while True:
         term = rng.choice(TERM_TOKENS, rng.integers(1, 4), replace=False)
-        if (len(term) == 3 and term.sum() % 5 == 0) == unseen:
+        held_out = [(first + second) % 5 == 0 for first, second in pairwise(term)]
+        if held_out[1:] == [True] if unseen else not any(held_out):
             break
     target = [word + 10 for word in words]
     target[place : place + 1] = term.tolist()
@@ -42,16 +46,29 @@ def share_right(network, examples):
     return np.mean([best.tokens == target[:-1] for (best,), (_, target) in zip(found, examples, strict=True)])
 
 
+def test_the_loss_is_the_smoothed_cross_entropy_of_the_mixture():
+    network = load_model(toy_checkpoint(term_vectors=True))
+    learner = TuningLearner(toy_checkpoint(), network, None, "en", "de", TuningRecipe())
+    sources = [Source((5, 6, 2), (1,), terms=(TermPair(0, 1, (20, 21)),)), Source((7, 2), (1,))]
+    targets = [(20, 21, 9, 2), (8, 2)]
+    plugged, within_term = torch.tensor([[20], [21], *[[NO_TOKEN]] * 4]), torch.arange(6) == 1
+    log_probs = network.log_probs(network.features(sources, targets), plugged, within_term)
+    expected = cross_entropy(log_probs, torch.tensor([20, 21, 9, 2, 8, 2]), reduction="sum", label_smoothing=0.1)
+    torch.testing.assert_close(learner.loss(list(map(Example, sources, targets)), smoothing=0.1), expected)
+
+
 def test_term_vectors_learn_to_produce_unseen_terms():
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
     sizes = TransformerDescription(39, 39, 32, 2, 16, 32, 1, 1)
     network = Transformer(replace(sizes, attention_scale=0.25, embedding_scale=4.0, term_vectors=True))
     torch.nn.init.normal_(network.output.weight, std=0.12)
-    learner = TuningLearner(toy_checkpoint(), network, None, "en", "de", TuningRecipe())
-    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    learner = TuningLearner(toy_checkpoint(), network, None, "en", "de", TuningRecipe(optimiser={"rate": 0.006}))
+    groups = [{"params": [one], "factor": learner.rate_factor(name)} for name, one in network.named_parameters()]
+    optimiser = torch.optim.Adam(groups, fused=True)
     for step in range(STEPS):
-        optimiser.param_groups[0]["lr"] = 0.006 * min(1, 2 * (1 - step / STEPS))
+        for group in optimiser.param_groups:
+            group["lr"] = group["factor"] * 0.006 * min(1, 2 * (1 - step / STEPS))
         learner.loss([example(rng, unseen=False) for _ in range(24)], smoothing=0).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()

@@ -13,7 +13,8 @@ from termweave.decoding import Scored, Source, TermPair, View
 from termweave.models.loading import load_model
 from termweave.text.subwords import decode
 from termweave.training.finetuning_recipe import TermSettings
-from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens
+from termweave.training.learner import Example
+from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens, targets_by_length
 from termweave.training.term_finding import AlignedTerms, Candidate, common_words, glossary_terms
 from termweave.training.token_alignment import TokenAligner
 from termweave.translation.direction import Members, load_members
@@ -100,22 +101,46 @@ def test_drawn_terms_never_overlap_and_long_ones_are_not_crowded_out():
 def test_some_sentences_have_no_terms_and_some_terms_are_in_dictionary_form(t5):
     settings = TermSettings(share=0.5, dictionary_form=0.5)
     sampler = TermSampler(replace(t5, terms=LearnedTerms("vectors")), settings, "de", offset=2)
-    source, rng = Source((9, 9, 5, 6, 1), (0,)), np.random.default_rng(0)
-    drawn = {sampler.with_terms(source, [Candidate(1, 2, 1, "Häuser")], rng).terms for _ in range(40)}
+    example, rng = Example(Source((9, 9, 5, 6, 1), (0,)), (7, 1)), np.random.default_rng(0)
+    drawn = {sampler.with_terms(example, [Candidate(1, 2, 1, "Häuser")], rng).source.terms for _ in range(40)}
     encode = t5.target_vocabulary.encode
     assert drawn == {(), *((TermPair(3, 4, encode(text).tokens),) for text in ("Häuser", "Haus"))}
+
+
+@pytest.mark.parametrize(
+    ("translation", "changed"),
+    [
+        ("Der Ordner ist leer.", "Der Aktenmappe ist leer."),
+        ("Der Ordner ist im Ordner.", None),  # which of them is the term?
+        ("Die Datei ist leer.", None),
+    ],
+)
+def test_a_substitute_replaces_a_term_and_its_place_in_the_translation_together(t5, translation, changed):
+    substitutes = targets_by_length([Candidate(0, 1, 1, "Aktenmappe"), Candidate(0, 2, 2, "rotes Auto")])
+    settings = TermSettings(share=1, dictionary_form=0, substituted=0.5)
+    sampler = TermSampler(replace(t5, terms=LearnedTerms("vectors")), settings, "de", 0, substitutes)
+    vocabulary, rng = t5.target_vocabulary, np.random.default_rng(0)
+    example = Example(Source((5, 6, 1), (0,)), vocabulary.encode(translation).tokens)
+    drawn = [sampler.with_terms(example, [Candidate(1, 2, 1, "Ordner")], rng) for _ in range(20)]
+    found = {
+        tuple(decode(vocabulary, tokens)[0] for tokens in (source.terms[0].target, target)) for source, target in drawn
+    }
+    assert found == {("Ordner", translation), *[("Aktenmappe", changed)] * bool(changed)}
 
 
 def test_appended_terms_are_framed():
     checkpoint = replace(toy_checkpoint(), terms=LearnedTerms("append"))
     sampler = TermSampler(checkpoint, TermSettings(share=1, dictionary_form=0), "de", offset=1)
     target = checkpoint.source_vocabulary.encode("die").tokens
-    source = sampler.with_terms(Source((9, 5, 6, 2), (1,)), [Candidate(0, 1, 1, "die")], np.random.default_rng(0))
+    example = Example(Source((9, 5, 6, 2), (1,)), (7, 2))
+    source, _ = sampler.with_terms(example, [Candidate(0, 1, 1, "die")], np.random.default_rng(0))
     assert source == Source((9, 5, *target, 6, 2), (1,), (0, 1, *[2] * len(target), 0, 0))
 
 
 def test_the_rehearsed_mask_follows_started_and_unmet_terms():
     source = Source((5, 6, 2), (1,), terms=(TermPair(0, 1, (20, 21)), TermPair(1, 2, (30,))))
     target = (20, 7, 20, 21, 30, 2)
-    assert plugged_tokens(source, target, masked=True) == [(20, 30), (21,), (20, 30), (21,), (30,), ()]
-    assert plugged_tokens(source, target, masked=False) == [(20, 21, 30)] * 6
+    tokens, within_term = zip(*plugged_tokens(source, target, masked=True), strict=True)
+    assert tokens == ((20, 30), (21,), (20, 30), (21,), (30,), ())
+    assert within_term == (False, True, False, True, False, False)
+    assert plugged_tokens(source, target, masked=False) == [((20, 21, 30), False)] * 6

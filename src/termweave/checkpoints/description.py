@@ -24,6 +24,7 @@ from termweave.decoding import Floats, Ints
 
 Activation = Literal["relu", "gelu", "gelu_tanh", "swish"]
 FACTORS = 3  # see `Source.factors`
+PLUG_IN_SHARPNESS = 20.0  # of the softplus that stands for the plug-in distribution's max(0, cos)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +100,7 @@ def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, .
         add("terms.plug_in.word", width, width, bias=False)
         add("terms.plug_in.state", width, width, bias=False)
         add("terms.plug_in.gate", 1, 2 * width, bias=True)
+        shapes["terms.plug_in.continuation"] = (1,)
     if description.factors:
         add("factor_embedding", FACTORS, width, bias=False)
     return shapes

@@ -41,13 +41,13 @@ class EngineDecoding:
         hidden, attention = self.advance(step)
         named = np.concatenate([step.wanted, self._candidates], axis=1)
         tokens, log_probs, named_log_probs = self._output.select(
-            hidden, step.k, named, step.banned, self._plugged(step)
+            hidden, step.k, named, step.banned, self._plugged(step), step.within_term
         )
         return Scores(tokens, log_probs, named_log_probs[:, : step.wanted.shape[1]], attention)
 
     def distributions(self, step: Step) -> tuple[Floats, Floats]:
         hidden, attention = self.advance(step)
-        return self._output.distributions(hidden, self._plugged(step)), attention
+        return self._output.distributions(hidden, self._plugged(step), step.within_term), attention
 
     def _plugged(self, step: Step) -> Ints:
         if step.plugged is None:

@@ -122,6 +122,7 @@ def pack(description: TransformerDescription, weights: Mapping[str, Floats], tar
         matrix, bias = linear("terms.plug_in.gate")
         yield "terms.plug_in.gate.weight", padded(matrix.reshape(2, -1))[:2]
         yield "terms.plug_in.gate.bias", bias
+        yield "terms.plug_in.continuation", weights["terms.plug_in.continuation"]
 
     for name in set(table_names(description).values()):
         matrix = weights[f"{name}.weight"]

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from termweave.checkpoints.description import sinusoids
+from termweave.checkpoints.description import PLUG_IN_SHARPNESS, sinusoids
 from termweave.decoding import NO_TOKEN, Floats, Ints, Source, Tokens, table_of
 from termweave.engine.kernels.compiler import Program
 from termweave.engine.network import Network, Products, aligned
 from termweave.engine.output import OutputLayer
 
 _ROWS_AT_ONCE = 48
+Flags = NDArray[np.bool_]
 
 
 class Linears:
@@ -116,22 +118,24 @@ class PlugIn:
         terms = [source.terms if self._network.description.term_vectors else () for source in sources]
         return table_of([sorted({token for term in row for token in term.target}) for row in terms])
 
-    def distributions(self, hidden: Floats, plugged: Ints) -> Floats:
+    def distributions(self, hidden: Floats, plugged: Ints, within_term: Flags | None) -> Floats:
         result = self._output.distributions(hidden)
         if (present := plugged != NO_TOKEN).any():
-            mixed, shift = self._mix(hidden, plugged, np.take_along_axis(result, plugged, axis=1))
+            mixed, shift = self._mix(hidden, plugged, within_term, np.take_along_axis(result, plugged, axis=1))
             result += shift
             result[present.nonzero()[0], plugged[present]] = mixed[present]
         return result
 
-    def select(self, hidden: Floats, k: int, named: Ints, banned: Ints, plugged: Ints) -> tuple[Ints, Floats, Floats]:
+    def select(
+        self, hidden: Floats, k: int, named: Ints, banned: Ints, plugged: Ints, within_term: Flags | None = None
+    ) -> tuple[Ints, Floats, Floats]:
         """As `OutputLayer.select`."""
         if not (plugged != NO_TOKEN).any():
             return self._output.select(hidden, k, named, banned)
         # The plugged tokens may rise or fall, so they are ranked only once they have been mixed.
         tokens, best, scores = self._output.select(hidden, k, np.hstack([named, plugged]), np.hstack([banned, plugged]))
         scores, before = np.hsplit(scores, [named.shape[1]])
-        mixed, shift = self._mix(hidden, plugged, before)
+        mixed, shift = self._mix(hidden, plugged, within_term, before)
         same = named[:, :, None] == plugged[:, None]
         scores = np.where(same.any(axis=2), np.where(same, mixed[:, None], -np.inf).max(axis=2), scores + shift)
         best = np.hstack([best + shift, np.where(among(plugged, banned), -np.inf, mixed)])
@@ -139,7 +143,7 @@ class PlugIn:
         tokens = np.hstack([tokens, plugged])
         return np.take_along_axis(tokens, order, axis=1), np.take_along_axis(best, order, axis=1), scores
 
-    def _mix(self, hidden: Floats, plugged: Ints, before: Floats) -> tuple[Floats, Floats]:
+    def _mix(self, hidden: Floats, plugged: Ints, within_term: Flags | None, before: Floats) -> tuple[Floats, Floats]:
         """The plugged tokens' new log-probabilities, and the change [rows, 1] in that of every other token."""
         arrays, width = self._network.arrays, self._network.description.width
         distinct, index = np.unique(plugged, return_inverse=True)
@@ -147,23 +151,26 @@ class PlugIn:
         states = _unit_scale(hidden, width)
         word_weights, state_weights = arrays["terms.plug_in.gate.weight"]
         word_part = (np.tanh(self._linear("terms.plug_in.word", words)) * word_weights).sum(axis=1)[index]
+        if within_term is not None:
+            word_part += arrays["terms.plug_in.continuation"] * within_term[:, None]
         state_part = (np.tanh(self._linear("terms.plug_in.state", states)) * state_weights).sum(axis=1, keepdims=True)
         state_part += arrays["terms.plug_in.gate.bias"]
         cosines = np.einsum("rpw,rw->rp", words[index], states) / width
+        likeness = np.logaddexp(0, PLUG_IN_SHARPNESS * cosines) / PLUG_IN_SHARPNESS
 
         # In doubles: the other tokens' share is what the plugged ones leave of 1, which may be very little.
         before = np.where(plugged == NO_TOKEN, -np.inf, before).astype(np.float64)
         gate, others = word_part + state_part, _log_sigmoid(-state_part)
-        raised = np.where(plugged == NO_TOKEN, -np.inf, _log_sigmoid(gate) + np.log(np.maximum(cosines, 1e-30)))
+        raised = np.where(plugged == NO_TOKEN, -np.inf, _log_sigmoid(gate) + np.log(likeness))
         mixed = np.logaddexp(_log_sigmoid(-gate) + before, raised) - others
         rest = np.maximum(1 - np.exp(before).sum(axis=1, keepdims=True), 1e-7)
         total = np.logaddexp.reduce(np.hstack([mixed, np.log(rest)]), axis=1, keepdims=True)
         return (mixed - total).astype(np.float32), (-total).astype(np.float32)
 
 
-def among(tokens: Ints, others: Ints) -> np.ndarray:
+def among(tokens: Ints, others: Ints) -> Flags:
     """Whether each of a row's `tokens` is one of that row's `others`."""
-    found: np.ndarray = (tokens[:, :, None] == others[:, None]).any(axis=2)
+    found: Flags = (tokens[:, :, None] == others[:, None]).any(axis=2)
     return found
 
 

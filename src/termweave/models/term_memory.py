@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from termweave.checkpoints.description import TransformerDescription, sinusoids
+from termweave.checkpoints.description import PLUG_IN_SHARPNESS, TransformerDescription, sinusoids
 from termweave.decoding import NO_TOKEN, Source
 from termweave.models.adapter import pad
 from termweave.models.layers import Attention, Pairs, blocking
@@ -79,10 +79,13 @@ class PlugIn(nn.Module):
         super().__init__()
         self.word, self.state = nn.Linear(width, width, bias=False), nn.Linear(width, width, bias=False)
         self.gate = nn.Linear(2 * width, 1)
+        self.continuation = nn.Parameter(torch.zeros(1))  # opens the gate further in the middle of a term
         nn.init.zeros_(self.gate.weight)
         nn.init.constant_(self.gate.bias, _FIRST_GATE_BIAS)
 
-    def forward(self, log_probs: Tensor, states: Tensor, output: Tensor, plugged: Tensor) -> Tensor:
+    def forward(
+        self, log_probs: Tensor, states: Tensor, output: Tensor, plugged: Tensor, within_term: Tensor | None = None
+    ) -> Tensor:
         """Normalised log-probabilities [rows, vocabulary], given the tokens [rows, any] that may be raised."""
         plugged = plugged.sort(1).values
         counted = (plugged != NO_TOKEN) & (plugged != functional.pad(plugged, (1, 0), value=NO_TOKEN)[:, :-1])
@@ -91,6 +94,8 @@ class PlugIn(nn.Module):
         words, states = _unit_scale(output[distinct]), _unit_scale(states)
         word_weights, state_weights = self.gate.weight[0].chunk(2)
         word_part = (self.word(words).tanh() @ word_weights).float()[index]
+        if within_term is not None:
+            word_part = word_part + self.continuation * within_term[:, None]
         state_part = (self.state(states).tanh() @ state_weights + self.gate.bias).float()[:, None]
         cosines = (states @ words.T).float().gather(1, index) / states.shape[1]
 
@@ -98,7 +103,8 @@ class PlugIn(nn.Module):
         gate, others = word_part + state_part, functional.logsigmoid(-state_part)
         before = log_probs.gather(1, plugged)
         kept = functional.logsigmoid(-gate) + before
-        raised = functional.logsigmoid(gate) + cosines.clamp(min=1e-30).log()
+        # Under a hard max(0, cos), a token that the model finds very unlikely could neither be raised nor learn to be.
+        raised = functional.logsigmoid(gate) + functional.softplus(cosines, PLUG_IN_SHARPNESS).log()
         change = torch.where(counted, torch.logaddexp(kept, raised) - others - before, 0.0)
         return log_probs.scatter_add(1, plugged, change).log_softmax(1)
 

@@ -168,11 +168,11 @@ class Transformer(nn.Module):
         ]
         return states.flatten(0, 1).index_select(0, torch.tensor(predicting, device=self.device))
 
-    def log_probs(self, features: Tensor, plugged: Tensor | None = None) -> Tensor:
-        """[rows, vocabulary] in float32. `plugged` [rows, any] are the tokens that term vectors may raise."""
+    def log_probs(self, features: Tensor, plugged: Tensor | None = None, within_term: Tensor | None = None) -> Tensor:
+        """[rows, vocabulary] in float32. `plugged` and `within_term` are as in a `Step`."""
         log_probs: Tensor = self.output(features).float().log_softmax(-1)
         if self.terms is not None and plugged is not None:
-            log_probs = self.terms.plug_in(log_probs, features, self.output.weight, plugged)
+            log_probs = self.terms.plug_in(log_probs, features, self.output.weight, plugged, within_term)
         return log_probs
 
     def start(self, sources: Sequence[Source], attention_layer: int) -> Decoding:
@@ -222,7 +222,8 @@ class TransformerDecoding(TorchDecoding):
             if step.plugged is not None:  # the inference mask
                 allowed = (plugged[:, :, None] == self.tensor(step.plugged)[:, None]).any(2)
                 plugged = plugged.masked_fill(~allowed, NO_TOKEN)
-        return self._network.log_probs(states[:, 0], plugged), attention[:, 0]
+        within_term = None if step.within_term is None else torch.tensor(step.within_term, device=self.device)
+        return self._network.log_probs(states[:, 0], plugged, within_term), attention[:, 0]
 
 
 def _factor_embedding(description: TransformerDescription) -> nn.Embedding:

@@ -1,7 +1,7 @@
 """Batched beam search. Sentences join and leave while the others go on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -114,8 +114,11 @@ class Beam(Generic[Key]):
         advancing = np.where(rows["enforced"][:, None], spread([move.advancing for move in moves]), NO_TOKEN)
         wanted = np.concatenate([rows["end"][:, None], advancing], axis=1)
         banned = np.concatenate([self._banned, spread([move.banned for move in moves])], axis=1)
-        plugged = spread([move.expected for move in moves]) if self._settings.inference_mask else None
-        step = Step(rows["parent"].copy(), rows["token"].copy(), self._settings.beam, wanted, banned, plugged)
+        step = Step(rows["parent"].copy(), rows["token"].copy(), self._settings.beam, wanted, banned)
+        if self._settings.inference_mask:
+            within_term = np.zeros(len(rows), bool)
+            within_term[tracked] = [move.within_phrase for move in moves]
+            step = replace(step, plugged=spread([move.expected for move in moves]), within_term=within_term)
         scores = self._decoding.step(step)
         self._trail[self._steps], self._model_rows = (rows, scores.attention), len(rows)
 

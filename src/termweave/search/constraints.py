@@ -31,6 +31,7 @@ class Moves:
 
     advancing: Tokens  # tokens that bring a needed phrase nearer
     expected: Tokens  # the next tokens of started phrases or, if none is started, the first tokens of needed ones
+    within_phrase: bool  # whether one is started
     banned: Tokens
     special: Tokens  # tokens with an outcome of their own
     outcomes: tuple[tuple[int, int, int], ...]  # after any other word start, any other word part, and each `special`
@@ -102,6 +103,7 @@ class Automaton:
         return Moves(
             advancing=tuple(sorted((continuing | starting) - banned)),
             expected=tuple(sorted(continuing or starting)),
+            within_phrase=bool(continuing),
             banned=tuple(sorted(banned)),
             special=tuple(special),
             outcomes=tuple(outcomes),

@@ -1,6 +1,8 @@
 """The learner of a fine-tuning run: which parameters learn and how fast, from sentences with terms."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import torch
@@ -10,18 +12,21 @@ from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.decoding import NO_TOKEN
 from termweave.glossary.glossary import Glossary
 from termweave.models.adapter import pad
+from termweave.models.loss import smoothed_loss
 from termweave.models.term_memory import TrainingMask
 from termweave.models.transformer import Transformer
 from termweave.text.subwords import decode
 from termweave.training.corpus import Corpus
 from termweave.training.finetuning_recipe import TuningRecipe
 from termweave.training.learner import Example, Learner
-from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens
+from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens, targets_by_length
 from termweave.training.term_finding import Candidate, Candidates
 from termweave.translation.translator import Translator
 
 _TERM_PARAMETERS = ("terms.", "factor_embedding.")
 _EMBEDDINGS = ("source_embedding.", "target_embedding.", "output.weight", "factor_embedding.")
+# Adam moves each number by about the rate, and these few must move by whole units.
+_LONE_LOGITS, _LONE_LOGIT_FACTOR = (".attention_bias", ".continuation"), 20
 
 
 class TuningLearner(Learner):
@@ -52,6 +57,7 @@ class TuningLearner(Learner):
     def give_terms(self, train: Candidates, dev: dict[str, list[Candidate]]) -> None:
         """Each validation sentence keeps one draw of its terms, so that scores can be compared."""
         self._candidates, rng, vocabulary = train, np.random.default_rng(0), self.checkpoint.source_vocabulary
+        self._sampler = replace(self._sampler, substitutes=targets_by_length(chain.from_iterable(train.values())))
         for text, candidates in dev.items():
             tokens, terms = vocabulary.encode(text).tokens, draw_terms(candidates, self._recipe.terms.most, rng)
             entries = ((decode(vocabulary, tokens[term.start : term.end])[0].strip(), term.target) for term in terms)
@@ -60,8 +66,8 @@ class TuningLearner(Learner):
     def examples(self, indices: Iterable[int], rng: np.random.Generator) -> list[Example]:
         indices = list(indices)
         return [
-            Example(self._sampler.with_terms(source, self._candidates.get(index, ()), rng), target)
-            for index, (source, target) in zip(indices, super().examples(indices, rng), strict=True)
+            self._sampler.with_terms(example, self._candidates.get(index, ()), rng)
+            for index, example in zip(indices, super().examples(indices, rng), strict=True)
         ]
 
     def loss(self, examples: Sequence[Example], smoothing: float) -> Tensor:
@@ -69,20 +75,28 @@ class TuningLearner(Learner):
         if not any(source.terms for source in sources):
             return super().loss(examples, smoothing)
         masked = self._recipe.terms.inference_mask and self._recipe.terms.rehearse_mask
-        plugged = pad(
-            [row for example in examples for row in plugged_tokens(*example, masked)], self.network.device, NO_TOKEN
+        rows = [row for example in examples for row in plugged_tokens(*example, masked)]
+        network, features = self.network, self.network.features(sources, targets)
+        plugged = pad([tokens for tokens, _ in rows], network.device, NO_TOKEN)
+        within_term = torch.tensor([within for _, within in rows], device=network.device)
+        right = torch.tensor([token for target in targets for token in target], device=network.device)
+        # Where no token may be raised, the mixture is the model's own distribution, whose loss is much cheaper.
+        mixed = plugged[:, 0] != NO_TOKEN
+        plain = smoothed_loss(features[~mixed], network.output.weight, network.output.bias, right[~mixed], smoothing)
+        log_probs = network.log_probs(features[mixed], plugged[mixed], within_term[mixed])
+        return (
+            plain
+            - (1 - smoothing) * log_probs.gather(1, right[mixed, None]).sum()
+            - smoothing * log_probs.mean(1).sum()
         )
-        log_probs = self.network.log_probs(self.network.features(sources, targets), plugged)
-        right = torch.tensor([[token] for target in targets for token in target], device=log_probs.device)
-        return -(1 - smoothing) * log_probs.gather(1, right).sum() - smoothing / log_probs.shape[1] * log_probs.sum()
 
     def rate_factor(self, name: str) -> float:
         """New parameters must move far. So must T5's embeddings, which are hundreds of times the size of others'."""
-        factor = (
-            max(1.0, self._recipe.terms.rate / self._recipe.optimiser.rate)
-            if name.startswith(_TERM_PARAMETERS)
-            else 1.0
-        )
+        factor = 1.0
+        if name.startswith(_TERM_PARAMETERS):
+            factor = max(1.0, self._recipe.terms.rate / self._recipe.optimiser.rate)
+        if name.endswith(_LONE_LOGITS):
+            factor *= _LONE_LOGIT_FACTOR
         return factor * self._embedding_size if name.startswith(_EMBEDDINGS) else factor
 
     def translate(self, texts: Sequence[str], beam: int) -> list[str]:

@@ -23,6 +23,7 @@ class TermSettings(Section):
     most: int = Field(default=3, gt=0)  # terms in a sentence
     max_words: int = Field(default=5, gt=0, le=20)
     dictionary_form: float = Field(default=0.3, ge=0, le=1)  # of one-word terms
+    substituted: Fraction = 0.15  # of terms whose target, in the translation too, is another term's
     aligned: int = Field(default=100_000, gt=0)  # sentences that terms are sought in, at most
     training_mask: Literal["none", "own", "all"] = "all"
     mask_probability: float = Field(default=0.5, gt=0, le=1)

@@ -1,7 +1,8 @@
 """Training examples with terms, which are drawn anew each time that a sentence is seen."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from termweave.glossary.annotation import annotate
 from termweave.search.constraints import Automaton, Constraint
 from termweave.text.forms import lemma
 from termweave.training.finetuning_recipe import TermSettings
+from termweave.training.learner import Example
 from termweave.training.term_finding import Candidate
 from termweave.translation.plans import term_tokens
 
@@ -29,18 +31,26 @@ def draw_terms(candidates: Sequence[Candidate], most: int, rng: np.random.Genera
     return sorted(drawn)
 
 
-def plugged_tokens(source: Source, target: Tokens, masked: bool) -> list[Tokens]:
-    """Before each target token, those that the plug-in distribution may raise, as search works them out."""
+def plugged_tokens(source: Source, target: Tokens, masked: bool) -> list[tuple[Tokens, bool]]:
+    """Before each target token, those that the plug-in distribution may raise, and whether a term is started."""
     if not masked or not source.terms:
-        return [tuple(token for term in source.terms for token in term.target)] * len(target)
+        return [(tuple(token for term in source.terms for token in term.target), False)] * len(target)
     no_word_continues = np.zeros(1 + max(max(term.target) for term in source.terms), bool)
     automaton = Automaton([Constraint((term.target,)) for term in source.terms], (), no_word_continues)
     state, plugged = 0, []
     for token in target:
         moves = automaton.moves(state)
-        plugged.append(moves.expected)
+        plugged.append((moves.expected, moves.within_phrase))
         state = moves.outcomes[2 + moves.special.index(token) if token in moves.special else 0][0]
     return plugged
+
+
+def targets_by_length(candidates: Iterable[Candidate]) -> dict[int, list[str]]:
+    """Each distinct target once, so that a rare one is drawn as often as a common one."""
+    targets = defaultdict(set)
+    for candidate in candidates:
+        targets[candidate.words].add(candidate.target)
+    return {words: sorted(alike) for words, alike in targets.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +59,39 @@ class TermSampler:
     settings: TermSettings
     language: str  # the target's
     offset: int  # the length of the frame's prefix
+    substitutes: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by the words of their source terms
 
-    def with_terms(self, source: Source, candidates: Sequence[Candidate], rng: np.random.Generator) -> Source:
-        """A framed source, as the model's method shows it with some of the candidates, or with none."""
-        learned = self.checkpoint.terms
+    def with_terms(self, example: Example, candidates: Sequence[Candidate], rng: np.random.Generator) -> Example:
+        """A framed example, as the model's method shows it with some of the candidates, or with none."""
+        learned, (source, target) = self.checkpoint.terms, example
         if learned is None or not candidates or rng.random() >= self.settings.share:
-            return source
+            return example
         as_vectors = learned.method == "vectors"
         vocabulary = self.checkpoint.target_vocabulary if as_vectors else self.checkpoint.source_vocabulary
-        terms = tuple(
-            TermPair(self.offset + term.start, self.offset + term.end, tokens)
-            for term in draw_terms(candidates, self.settings.most, rng)
-            if (tokens := term_tokens(vocabulary, self._spelling(term.target, rng), self.language))
-        )
+        terms = []
+        for term in draw_terms(candidates, self.settings.most, rng):
+            text, target = self._substitution(term, target, rng) or (self._spelling(term.target, rng), target)
+            if tokens := term_tokens(vocabulary, text, self.language):
+                terms.append(TermPair(self.offset + term.start, self.offset + term.end, tokens))
         if learned.method == "vectors":
-            return replace(source, terms=terms)
+            return Example(replace(source, terms=tuple(terms)), target)
         annotated = annotate(source.tokens, terms, learned.method, learned.marks)
-        return replace(source, tokens=annotated.tokens, factors=annotated.factors)
+        return Example(replace(source, tokens=annotated.tokens, factors=annotated.factors), target)
+
+    def _substitution(self, term: Candidate, target: Tokens, rng: np.random.Generator) -> tuple[str, Tokens] | None:
+        """At times, another term's target, and the translation with that in place of its own.
+
+        A model would write most aligned terms unasked. These teach it to obey a glossary that it disagrees with.
+        """
+        alike = self.substitutes.get(term.words)
+        if not alike or rng.random() >= self.settings.substituted:
+            return None
+        other = alike[rng.integers(len(alike))]
+        old, new = (
+            term_tokens(self.checkpoint.target_vocabulary, text, self.language) for text in (term.target, other)
+        )
+        starts = [start for start in range(len(target)) if target[start : start + len(old)] == old]
+        return (other, target[: starts[0]] + new + target[starts[0] + len(old) :]) if len(starts) == 1 else None
 
     def _spelling(self, target: str, rng: np.random.Generator) -> str:
         """A glossary gives dictionary forms, which the model must learn to inflect."""
