@@ -4,20 +4,21 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support.checkpoints import toy_checkpoint
+from support.checkpoints import pieces_of, segmenter, toy_checkpoint
 
 from termweave import Glossary
 from termweave.checkpoints.checkpoint import LearnedTerms
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.decoding import Scored, Source, TermPair, View
 from termweave.models.loading import load_model
-from termweave.text.subwords import decode
+from termweave.text.subwords import SubwordVocabulary, decode
 from termweave.training.finetuning_recipe import TermSettings
 from termweave.training.learner import Example
-from termweave.training.term_examples import TermSampler, draw_terms, plugged_tokens, targets_by_length
+from termweave.training.term_examples import TermSampler, cut_around, draw_terms, plugged_tokens, targets_by_length
 from termweave.training.term_finding import AlignedTerms, Candidate, common_words, glossary_terms
 from termweave.training.token_alignment import TokenAligner
 from termweave.translation.direction import Members, load_members
+from termweave.translation.plans import term_tokens
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +127,20 @@ def test_a_substitute_replaces_a_term_and_its_place_in_the_translation_together(
         tuple(decode(vocabulary, tokens)[0] for tokens in (source.terms[0].target, target)) for source, target in drawn
     }
     assert found == {("Ordner", translation), *[("Aktenmappe", changed)] * bool(changed)}
+
+
+@pytest.mark.parametrize("term", ["我", "们喜", "喜欢红", "色的车", "车。"])
+def test_a_chinese_translation_is_cut_at_the_edges_of_its_term(term):
+    model = segmenter("我们喜欢红色的车。", "(", model_type="bpe")
+    vocabulary = SubwordVocabulary(model, pieces_of(model), 0)
+    whole, own = vocabulary.encode("我们喜欢红色的车。").tokens, term_tokens(vocabulary, term, "zh")
+
+    def holds_the_term(tokens):
+        return any(tokens[start : start + len(own)] == own for start in range(len(tokens)))
+
+    cut = cut_around(term, whole, vocabulary, "zh")
+    assert (holds_the_term(whole), holds_the_term(cut)) == (False, True)
+    assert decode(vocabulary, cut)[0] == "我们喜欢红色的车。"
 
 
 def test_appended_terms_are_framed():

@@ -9,8 +9,10 @@ import numpy as np
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.decoding import Source, TermPair, Tokens
 from termweave.glossary.annotation import annotate
+from termweave.languages import uses_spaces
 from termweave.search.constraints import Automaton, Constraint
 from termweave.text.forms import lemma
+from termweave.text.subwords import WORD_START, Vocabulary, decode
 from termweave.training.finetuning_recipe import TermSettings
 from termweave.training.learner import Example
 from termweave.training.term_finding import Candidate
@@ -45,6 +47,25 @@ def plugged_tokens(source: Source, target: Tokens, masked: bool) -> list[tuple[T
     return plugged
 
 
+def cut_around(term: str, target: Tokens, vocabulary: Vocabulary, language: str) -> Tokens:
+    """The same translation, with the term in the tokens that it has by itself.
+
+    In a script without spaces, subwords reach across the edges of about a third of all terms.
+    """
+    if uses_spaces(language):
+        return target
+    text, spans = decode(vocabulary, target)
+    if text.count(term) != 1:
+        return target
+    start, end = text.index(term), text.index(term) + len(term)
+    held = [place for place, (first, last) in enumerate(spans) if first < end and last > start]
+    before, after = text[spans[held[0]][0] : start], text[end : spans[held[-1]][1]]
+    opens_word = vocabulary.pieces[target[held[0]]].startswith(WORD_START)
+    opening = vocabulary.encode(before).tokens if opens_word else term_tokens(vocabulary, before, language)
+    closing = term_tokens(vocabulary, after, language)
+    return target[: held[0]] + opening + term_tokens(vocabulary, term, language) + closing + target[held[-1] + 1 :]
+
+
 def targets_by_length(candidates: Iterable[Candidate]) -> dict[int, list[str]]:
     """Each distinct target once, so that a rare one is drawn as often as a common one."""
     targets = defaultdict(set)
@@ -70,6 +91,7 @@ class TermSampler:
         vocabulary = self.checkpoint.target_vocabulary if as_vectors else self.checkpoint.source_vocabulary
         terms = []
         for term in draw_terms(candidates, self.settings.most, rng):
+            target = cut_around(term.target, target, self.checkpoint.target_vocabulary, self.language)
             text, target = self._substitution(term, target, rng) or (self._spelling(term.target, rng), target)
             if tokens := term_tokens(vocabulary, text, self.language):
                 terms.append(TermPair(self.offset + term.start, self.offset + term.end, tokens))
