@@ -13,6 +13,7 @@ from termweave.checkpoints.folder import write_folder
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.decoding import Source, TermPair
 from termweave.models.loading import load_model
+from termweave.training.finetuning_learner import TuningLearner
 from termweave.training.finetuning_recipe import TermSettings
 from termweave.training.growth import missing_characters, with_method, with_pieces
 
@@ -63,6 +64,23 @@ def test_training_only_the_terms_leaves_the_base_as_it_was(finetune, tmp_path):
     base, tuned = (load_checkpoint(tmp_path / name).weights() for name in ("base", "tuned"))
     np.testing.assert_equal({name: tuned[name] for name in base}, dict(base))
     assert tuned["terms.plug_in.gate.weight"].any()
+
+
+def test_short_of_time_terms_are_sought_in_the_pairs_that_come_first(finetune, tmp_path, monkeypatch):
+    seen, examples = [], TuningLearner.examples
+    monkeypatch.setattr(
+        TuningLearner, "examples", lambda self, batch, rng: seen.extend(batch) or examples(self, batch, rng)
+    )
+
+    def pairs_with_terms(name, *options):
+        assert finetune("--terms", "switch", "--glossary", tmp_path / "terms.csv", *options, name=name)[0] == 0
+        return set(map(int, json.loads((tmp_path / name / "training/terms.json").read_bytes())["train"]))
+
+    all_pairs = pairs_with_terms("unhurried", "--minutes", 60, "--seed", 2)
+    first = next(index for index in seen if index in all_pairs)
+    monkeypatch.setattr("termweave.training.finetuning._FINDING_SHARE", -1)
+    assert len(all_pairs) > 10 and first != min(all_pairs)
+    assert pairs_with_terms("hurried", "--minutes", 60, "--seed", 2) == {first}
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(finetune, tmp_path, monkeypatch):

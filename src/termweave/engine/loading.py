@@ -1,5 +1,6 @@
 """Prepares a checkpoint for the engine, or finds it prepared in the cache."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
@@ -11,18 +12,24 @@ from termweave.engine.kernels.language import LANES
 from termweave.engine.kernels.target import Processor, Target, this_processor
 from termweave.engine.model import Engine
 from termweave.engine.network import Network
-from termweave.engine.packing import pack, round_up
+from termweave.engine.packing import Named, pack, round_up
 from termweave.engine.preview import SMALLEST_VOCABULARY, fit_preview
 
 _PROBES = 320
 
 
-def load_engine(checkpoint: Checkpoint, int8: bool = True, processor: Processor | None = None) -> Engine:
-    """`processor` may name a lesser one than this machine's, to test its kernels."""
+def load_engine(
+    checkpoint: Checkpoint, int8: bool = True, processor: Processor | None = None, stored: bool = True
+) -> Engine:
+    """`processor` may name a lesser one than this machine's, to test its kernels. Only `stored` weights are cached."""
     description = checkpoint.description
     assert isinstance(description, TransformerDescription)
     target = Target(processor or this_processor(), round_up(description.head_width, LANES), int8)
-    arrays = store.cached(_key(checkpoint, target), lambda: pack(description, checkpoint.weights(), target))
+
+    def prepare() -> Iterable[Named]:
+        return pack(description, checkpoint.weights(), target)
+
+    arrays = store.cached(_key(checkpoint, target), prepare) if stored else store.in_memory(prepare())
     return Engine(Network(description, target, load_library(target), arrays))
 
 

@@ -1,8 +1,11 @@
 """Continues the training of a Transformer, and teaches it a way of being given terms."""
 
 import json
+import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from itertools import islice
 from typing import Any, TypeVar
@@ -15,6 +18,7 @@ from termweave.decoding import Tokens
 from termweave.errors import InputError, ModelError
 from termweave.glossary.glossary import Glossary
 from termweave.models.transformer import Transformer
+from termweave.training.batching import plan_epoch
 from termweave.training.corpus import Corpus
 from termweave.training.dictionary import likely_translations
 from termweave.training.finetuning_learner import TuningLearner
@@ -30,9 +34,11 @@ from termweave.translation.direction import load_members
 
 _SMALL_WIDTH = 256
 _CALIBRATION_PAIRS, _COUNTED_PAIRS = 200, 5000
+_FINDING_SHARE = 0.2  # of a budget in minutes; aligning a pair is four to eight times as quick as training on it
 
 Item = TypeVar("Item")
 Encoder = Callable[[str], Tokens]
+Finder = Callable[[Sequence[TokenPair]], Iterator[list[Candidate]]]
 
 
 def recipe_for(base: Checkpoint, settings: Sequence[str]) -> TuningRecipe:
@@ -100,23 +106,24 @@ class Finetuning:
         return with_pieces(base, *json.loads(cached(workspace.folder / "characters.json", find)))
 
     def _find_terms(self, workspace: Workspace, learner: Learner) -> bytes:
-        corpus, checkpoint, settings = learner.corpus, learner.checkpoint, self._recipe.terms
-        encode_source, encode_target = _encoders(checkpoint)
-        chosen = _spread(range(len(corpus)), settings.aligned)
-        dev = islice(workspace.pairs("dev"), self._recipe.validation.sentences)
-        train_pairs = [corpus[index] for index in chosen]
-        pairs: list[TokenPair] = [
-            *train_pairs,
-            *((encode_source(source), encode_target(target)) for source, target in dev),
-        ]
-        if self._glossary is not None:
-            found = list(glossary_terms(pairs, checkpoint, self._glossary, learner.source, learner.target))
-        else:
-            found = list(self._aligned_terms(pairs, learner, workspace.job.device))
-        parts = {
-            "train": {index: terms for index, terms in zip(chosen, found, strict=False) if terms},
-            "dev": {index: terms for index, terms in enumerate(found[len(chosen) :]) if terms},
-        }
+        corpus, recipe, started = learner.corpus, self._recipe, time.monotonic()
+        encode_source, encode_target = _encoders(learner.checkpoint)
+        chosen = _spread(range(len(corpus)), recipe.terms.aligned)
+        dev = islice(workspace.pairs("dev"), recipe.validation.sentences)
+        dev_pairs = [(encode_source(source), encode_target(target)) for source, target in dev]
+        find = self._finder([*(corpus[index] for index in chosen), *dev_pairs], learner, workspace.job.device)
+        parts: dict[str, Candidates] = {"train": {}}
+        parts["dev"] = {index: terms for index, terms in enumerate(find(dev_pairs)) if terms}
+        deadline = started + 60 * _FINDING_SHARE * (recipe.budget.minutes or math.inf)
+        if recipe.budget.minutes:  # a short run sees only the start of its first epoch
+            wanted = set(chosen)
+            order = (index for batch, _ in plan_epoch(corpus, recipe, 0, set()) for index in batch.tolist())
+            chosen = [index for index in order if index in wanted]
+        for index, terms in zip(chosen, find([corpus[index] for index in chosen]), strict=True):
+            if terms:
+                parts["train"][index] = terms
+                if time.monotonic() > deadline:
+                    break
         if not parts["train"]:
             cause = (
                 "an entry of the glossary on both sides"
@@ -126,16 +133,19 @@ class Finetuning:
             raise InputError(f"has no pair with {cause}, so there are no terms to learn from", workspace.job.train[0])
         return json.dumps(parts, ensure_ascii=False).encode()
 
-    def _aligned_terms(self, pairs: list[TokenPair], learner: Learner, device: str) -> Iterator[list[Candidate]]:
-        checkpoint, languages = learner.checkpoint, (learner.source, learner.target)
-        direction = load_members([self._base], "int8", device, shortcuts=False).direction(*languages)
+    def _finder(self, pairs: list[TokenPair], learner: Learner, device: str) -> Finder:
+        """`pairs` are those that an aligner is fitted to."""
+        checkpoint, languages, glossary = learner.checkpoint, (learner.source, learner.target), self._glossary
+        if glossary is not None:
+            return lambda some: glossary_terms(some, checkpoint, glossary, *languages)
+        direction = load_members([self._base], "int8", device, shortcuts=True).direction(*languages)
         aligner = TokenAligner(direction, _spread(pairs, _CALIBRATION_PAIRS), likely_translations(learner.corpus, 1))
         sources, targets = zip(*_spread(pairs, _COUNTED_PAIRS), strict=True)
         common = (
             common_words(sources, checkpoint.source_vocabulary),
             common_words(targets, checkpoint.target_vocabulary),
         )
-        return AlignedTerms(aligner, checkpoint, *languages, self._recipe.terms.max_words).find(pairs, common)
+        return partial(AlignedTerms(aligner, checkpoint, *languages, self._recipe.terms.max_words).find, common=common)
 
 
 def _spread(items: Sequence[Item], most: int) -> list[Item]:

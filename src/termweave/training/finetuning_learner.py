@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from termweave.checkpoints.checkpoint import Checkpoint
-from termweave.decoding import NO_TOKEN
+from termweave.decoding import NO_TOKEN, Model
+from termweave.engine.loading import load_engine
 from termweave.glossary.glossary import Glossary
-from termweave.models.adapter import pad
+from termweave.models.adapter import pad, weights_of
 from termweave.models.loss import smoothed_loss
 from termweave.models.term_memory import TrainingMask
 from termweave.models.transformer import Transformer
@@ -101,7 +102,10 @@ class TuningLearner(Learner):
 
     def translate(self, texts: Sequence[str], beam: int) -> list[str]:
         """With terms, and with no help from constrained search."""
-        translator = Translator._from_memory(self.checkpoint, self.network, self.source, self.target)
+        model: Model = self.network
+        if self.network.device.type == "cpu":  # in PyTorch, a pretrained model's validations take a third of a run
+            model = load_engine(replace(self.checkpoint, weights=lambda: weights_of(self.network)), stored=False)
+        translator = Translator._from_memory(self.checkpoint, model, self.source, self.target)
         method = self.checkpoint.terms.method if self.checkpoint.terms else "off"
         results = translator.translate(texts, [self._glossaries.get(text) for text in texts], terms=method, beam=beam)
         return [result.text for result in results]

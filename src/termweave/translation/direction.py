@@ -65,7 +65,7 @@ class Members:
         frame, model = first.frame(source, target), self.models[0]
         if any(other.frame(source, target) != frame for other in others):
             raise ModelError("the models of an ensemble must expect the same marks around a sentence")
-        if self.shortcuts and not others and isinstance(model, Engine):
+        if self.shortcuts and self.stored and not others and isinstance(model, Engine):
             model = with_preview(model, first, frame)
         view = _view(first, model, frame, self.stored)
         return Direction(first, Ensemble(self.models) if others else model, frame, source, target, view)

@@ -89,7 +89,8 @@ class Translator:
     def _from_memory(cls, checkpoint: Checkpoint, model: Model, source: str, target: str) -> "Translator":
         """For validation during training: it leaves nothing in the cache."""
         members = Members([checkpoint], [model], stored=False)
-        return cls(members, Scheduler(1, _TORCH_ROWS), members.direction(source, target))
+        scheduler = Scheduler(_cores(), _ENGINE_ROWS) if members.on_engine else Scheduler(1, _TORCH_ROWS)
+        return cls(members, scheduler, members.direction(source, target))
 
     @property
     def source(self) -> str:
