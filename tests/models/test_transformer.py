@@ -77,7 +77,8 @@ def test_a_network_that_has_translated_can_still_be_trained(checkpoint):
     model = Transformer.from_weights(checkpoint.description, checkpoint.weights(), dropout=0.1)
     targets = [(20, 2), (3, 4, 5, 2), (2,)]
     model.score(SOURCES, targets)
-    model.train().log_probs(model.features(SOURCES, targets), torch.tensor([[20, 21]] * 7))[:, 20].sum().backward()
+    plugged, within_term = torch.tensor([[20, 21]] * 7), torch.arange(7) == 1
+    model.train().log_probs(model.features(SOURCES, targets), plugged, within_term)[:, 20].sum().backward()
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.toy_model import END, SIZE, START, ToyModel
+from support.toy_model import END, SIZE, START, ToyDecoding, ToyModel
 
 from termweave.decoding import Source
 from termweave.search.allocators import Allocator, allocate
@@ -104,6 +104,27 @@ def test_the_inference_mask_follows_a_started_term():
     first = automaton.moves(0)
     assert first.expected == (1, 3)
     assert automaton.moves(first.outcomes[2 + first.special.index(1)][0]).expected == (2,)
+
+
+def test_search_tells_the_model_which_rows_are_within_a_term(monkeypatch):
+    rows, answer = set(), ToyDecoding.step
+
+    def watched(decoding, step):
+        rows.update(
+            zip(
+                step.tokens.tolist(),
+                step.plugged.max(axis=1, initial=-1).tolist(),
+                step.within_term.tolist(),
+                strict=True,
+            )
+        )
+        return answer(decoding, step)
+
+    monkeypatch.setattr(ToyDecoding, "step", watched)
+    followed = job(0, constraints=(Constraint(((1, 2),)),), allocator=Allocator.PLAIN)
+    search(ToyModel(), [followed], replace(WIDE, inference_mask=True), NO_PARTS)
+    assert {(token, plugged) for token, plugged, within_term in rows if within_term} == {(1, 2)}
+    assert (3, 1, False) in rows
 
 
 def test_dynamic_allocation_takes_each_banks_best_first():

@@ -124,11 +124,11 @@ def test_a_stream_reads_only_a_little_ahead(babbler):
 
 def test_a_short_request_overtakes_a_long_one_and_gets_the_same_translation(babbler, monkeypatch):
     [alone], scheduler, step = babbler.translate(["the house"]), babbler._scheduler, Scheduler._step
-    both_wait, urgent = threading.Event(), []
+    both_wait, by_worker = threading.Event(), {}
 
     def noted(self, key, *rest):
         both_wait.wait(60)
-        urgent.append(key.urgent)
+        by_worker.setdefault(threading.get_ident(), []).append(key.urgent)
         return step(self, key, *rest)
 
     monkeypatch.setattr(Scheduler, "_step", noted)
@@ -139,5 +139,6 @@ def test_a_short_request_overtakes_a_long_one_and_gets_the_same_translation(babb
         wait_for(lambda: scheduler._urgent)
         both_wait.set()
     assert (short.result()[0].text, len(long.result())) == (alone.text, 100)
+    [urgent] = filter(any, by_worker.values())  # how often other workers step is up to the operating system
     meanwhile = urgent[urgent.index(True) : len(urgent) - urgent[::-1].index(True)]
     assert sum(meanwhile) > 0.75 * len(meanwhile)

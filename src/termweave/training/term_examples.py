@@ -108,7 +108,7 @@ class TermSampler:
         alike = self.substitutes.get(term.words)
         if not alike or rng.random() >= self.settings.substituted:
             return None
-        other = alike[rng.integers(len(alike))]
+        other = alike[int(rng.integers(len(alike)))]
         old, new = (
             term_tokens(self.checkpoint.target_vocabulary, text, self.language) for text in (term.target, other)
         )
