@@ -22,7 +22,7 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 from termweave import Translator, documents
-from termweave.languages import base
+from termweave.languages.codes import base
 from termweave.translation.documents import translate_document
 
 PLACEHOLDER = re.compile(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from termweave import Glossary, Translator
 from termweave.corpora import read_pairs
-from termweave.text.forms import lemma
+from termweave.languages.forms import lemma
 from termweave.translation.extraction import extract_terms
 
 DEPTHS = (25, 50, 100, 200, 500)

@@ -18,7 +18,7 @@ from termweave.evaluation.terms import listed_outcomes, term_accuracy
 from termweave.search.beam import search
 from termweave.search.jobs import Job, Settings
 from termweave.text.subwords import decode
-from termweave.translation.plans import longest_translation
+from termweave.translation.repair.plans import longest_translation
 
 # Written apart from the product's own patterns, so that a placeholder which they overlook counts as lost.
 PLACEHOLDER = re.compile(

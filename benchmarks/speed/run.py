@@ -19,7 +19,7 @@ from contestants import Contestant, race
 from models import OPUS_VOCABULARY, convert, opus_shaped
 
 from termweave.engine.kernels.target import this_processor
-from termweave.languages import english_name
+from termweave.languages.codes import english_name
 
 CORES = len(os.sched_getaffinity(0))
 

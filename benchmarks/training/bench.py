@@ -12,10 +12,10 @@ import torch
 
 from termweave.cli.train import run_job
 from termweave.corpora import Pair, read_pairs
-from termweave.training.recipe import Recipe
-from termweave.training.recipe_files import read_recipe
+from termweave.training.loop.state import Progress
+from termweave.training.recipes.files import read_recipe
+from termweave.training.recipes.recipe import Recipe
 from termweave.training.scratch import from_scratch
-from termweave.training.state import Progress
 from termweave.training.workspace import Job
 
 Result = dict[str, Any]

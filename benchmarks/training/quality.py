@@ -14,7 +14,7 @@ from termweave.corpora import Pair
 from termweave.evaluation.links import alignment_scores, parse_links
 from termweave.evaluation.quality import bleu
 from termweave.models.loading import load_model
-from termweave.training.state import Progress
+from termweave.training.loop.state import Progress
 from termweave.training.workspace import Job
 
 WORDS = ("vocabulary.kind=words", "model.tied=none", "cleaning.max_length=50")

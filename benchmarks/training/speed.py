@@ -17,16 +17,16 @@ import torch
 from bench import Bench, Result, Row
 
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.training.batching import plan_epoch
-from termweave.training.cluster import Cluster
-from termweave.training.corpus import Corpus
-from termweave.training.cpu import tuned_cpu
+from termweave.training.data.batching import plan_epoch
+from termweave.training.data.corpus import Corpus
+from termweave.training.data.vocabularies import END, MARKS, PAD, START, UNKNOWN
 from termweave.training.learner import Learner
-from termweave.training.recipe import Recipe, TransformerSettings
-from termweave.training.recipe_files import read_recipe
+from termweave.training.loop.cluster import Cluster
+from termweave.training.loop.cpu import tuned_cpu
+from termweave.training.loop.stepper import Stepper
+from termweave.training.recipes.files import read_recipe
+from termweave.training.recipes.recipe import Recipe, TransformerSettings
 from termweave.training.scratch import FRAME, new_network
-from termweave.training.stepper import Stepper
-from termweave.training.vocabularies import END, MARKS, PAD, START, UNKNOWN
 from termweave.training.workspace import Job
 
 ROUNDS = 3  # the two take turns, so that a machine whose speed drifts treats them alike

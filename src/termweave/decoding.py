@@ -71,7 +71,7 @@ class Scores:
     attention: Floats  # [rows, longest source] of this step; zero past a source's end
 
 
-class View(NamedTuple):
+class AlignmentLayer(NamedTuple):
     """The attention that tells where a token is aligned.
 
     A large Transformer looks at a token's source word as it reads that token. A small or recurrent model may look a
@@ -91,7 +91,7 @@ class Scored:
     log_probs: Floats  # [target tokens]
     attention: Floats  # [layers, target tokens, source tokens] of the steps that write them, heads averaged
 
-    def aligned(self, view: View) -> Floats:
+    def aligned(self, view: AlignmentLayer) -> Floats:
         """[target tokens but the last, source tokens]."""
         return view.by_token(self.attention[view.layer])
 

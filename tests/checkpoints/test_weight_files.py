@@ -14,7 +14,7 @@ import torch
 from support.checkpoints import random_checkpoint
 
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.checkpoints.pickled import index_pickled
+from termweave.checkpoints.weights.pickled import index_pickled
 from termweave.errors import ModelError
 
 LAYOUTS = {

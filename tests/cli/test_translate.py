@@ -90,7 +90,7 @@ def test_ctrl_c_leaves_the_old_output_whole(run, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("termweave.cli.translate_lines._output_line", interrupt)
+    monkeypatch.setattr("termweave.cli.translate.lines._output_line", interrupt)
     (tmp_path / "in.txt").write_text("Good morning.\n")
     (tmp_path / "out.txt").write_text("old")
     assert run("translate", tmp_path / "in.txt", *T5, "-o", tmp_path / "out.txt")[0] == 130

@@ -1,5 +1,5 @@
 from termweave.corpora.proposals import propose, spaced
-from termweave.glossary.delimited import format_row
+from termweave.glossary.readers.delimited import format_row
 
 
 def aligned(source, target, links=None):

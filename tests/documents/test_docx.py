@@ -5,7 +5,7 @@ import docx
 import pytest
 from support.documents import read, reverse, shown, write
 
-from termweave.documents import docx as docx_format
+from termweave.documents.formats.docx import reader as docx_format
 from termweave.errors import InputError, LimitError
 
 NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

@@ -7,7 +7,7 @@ import pytest
 from support.documents import read, shown, translated, write
 
 from termweave import documents
-from termweave.documents.document import LARGEST_TEXT
+from termweave.documents.core.document import LARGEST_TEXT
 from termweave.errors import InputError, LimitError
 from termweave.text.markup import flatten
 

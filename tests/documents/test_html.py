@@ -1,7 +1,7 @@
 import pytest
 from support.documents import read, reverse, shown, translated, write
 
-from termweave.documents.fragments import read_html, read_xml
+from termweave.documents.markup.fragments import read_html, read_xml
 from termweave.errors import InputError
 
 

@@ -7,7 +7,7 @@ import pytest
 from support.checkpoints import TOY_LAYOUTS, toy_checkpoint
 
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.decoding import Source, View
+from termweave.decoding import AlignmentLayer, Source
 from termweave.engine.loading import load_engine, with_preview
 from termweave.models.loading import load_model
 from termweave.search.beam import search
@@ -41,7 +41,7 @@ def test_scores_and_attention_are_the_references(layout, int8, tolerance):
 
 
 @pytest.mark.parametrize("layout", TOY_LAYOUTS)
-@pytest.mark.parametrize("view", [View(1, 0), View(0, 1)])
+@pytest.mark.parametrize("view", [AlignmentLayer(1, 0), AlignmentLayer(0, 1)])
 def test_stepwise_decoding_in_a_changing_batch_equals_one_pass(layout, view):
     """Long enough for the pool to grow and to reuse the slots of dead beams."""
     engine, (sources, _) = load_engine(toy_checkpoint(**TOY_LAYOUTS[layout])), random_pairs(30, 90)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from support.recurrent import arrays, assert_scores_match, random_model, sigmoid, softmax
 
-from termweave.models.bahdanau import BahdanauSettings
-from termweave.models.recurrent_loading import build_recurrent
+from termweave.models.recurrent.bahdanau import BahdanauSettings
+from termweave.models.recurrent.loading import build_recurrent
 
 
 def gated_unit(w, name, x, s, context=(0, 0, 0)):

@@ -6,7 +6,7 @@ from support.serving import MODEL, serving
 
 from termweave.errors import InputError, ModelError
 from termweave.server.catalogue import Catalogue, split_pair
-from termweave.server.glossary_files import load_for_pairs
+from termweave.server.storage.glossary_files import load_for_pairs
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import pytest
 import requests
 from support.serving import KEY, PAIR, Http, numbered_lines, serving, wait_for
 
-from termweave.server import limits
-from termweave.server.translating import Translating
+from termweave.server.api.translating import Translating
+from termweave.server.http import limits
 
 OPEN_ROUTES = {"/health", "/languages", "/download_file/{name}"}
 

@@ -4,7 +4,7 @@ import time
 import pytest
 from support.serving import wait_for
 
-from termweave.server import limits
+from termweave.server.http import limits
 
 PAIR = {"source": "en", "target": "de"}
 

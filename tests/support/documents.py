@@ -3,7 +3,7 @@
 import re
 
 from termweave import documents
-from termweave.documents.inline import partners
+from termweave.documents.core.inline import partners
 from termweave.text.markup import Code, Role, flatten
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 
 from termweave.decoding import Source
-from termweave.models.bahdanau import BahdanauSettings
-from termweave.models.luong import LuongSettings
-from termweave.models.recurrent_loading import build_recurrent
+from termweave.models.recurrent.bahdanau import BahdanauSettings
+from termweave.models.recurrent.loading import build_recurrent
+from termweave.models.recurrent.luong import LuongSettings
 
 SIZE = 20
 SOURCES = [Source(tokens, (2,)) for tokens in [(5, 6, 7, 8, 9, 10, 11, 3), (9, 3), (4, 12, 6, 13, 3)]]

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 
 import requests
 
-from termweave.server.database import Database
 from termweave.server.running import Server, bind
 from termweave.server.service import Service
+from termweave.server.storage.database import Database
 
 MODEL = "google-t5/t5-small"
 KEY = "correct-horse"

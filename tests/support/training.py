@@ -3,9 +3,9 @@
 import random
 
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.training.corpus import Corpus
-from termweave.training.recipe import Recipe
-from termweave.training.recipe_files import read_recipe
+from termweave.training.data.corpus import Corpus
+from termweave.training.recipes.files import read_recipe
+from termweave.training.recipes.recipe import Recipe
 from termweave.training.workspace import Job
 
 ENGLISH = ["one", "two", "three", "four", "five", "six", "seven", "eight"]

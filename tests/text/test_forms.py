@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termweave.text.forms import MAX_FORMS, forms, is_word, lemma
+from termweave.languages.forms import MAX_FORMS, forms, is_word, lemma
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_any_term_comes_first_among_its_forms(term, language):
 
 
 def test_processes_share_one_table_and_mend_a_damaged_one(tmp_path):
-    script = "from termweave.text.forms import lemma; print(lemma('rumahnya', 'ms'))"
+    script = "from termweave.languages.forms import lemma; print(lemma('rumahnya', 'ms'))"
     environment = os.environ | {"TERMWEAVE_CACHE": str(tmp_path)}
 
     def start():

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termweave.text.casing import is_all_caps, is_title_case, ordinary_case
-from termweave.text.determiners import determiner_before
+from termweave.languages.casing import is_all_caps, is_title_case, ordinary_case
+from termweave.languages.determiners import determiner_before
+from termweave.languages.sentences import sentences, within_limit
 from termweave.text.edits import Edited, span_array
 from termweave.text.markup import Role, flatten
-from termweave.text.sentences import sentences, within_limit
 from termweave.text.tags import parse_tags
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from support.training import corpus_of
 
-from termweave.training.batching import batches, partitions
-from termweave.training.cleaning import clean, hold_out
-from termweave.training.corpus import Corpus
-from termweave.training.dictionary import likely_translations
-from termweave.training.recipe import Batch, Cleaning
+from termweave.training.data.batching import batches, partitions
+from termweave.training.data.cleaning import clean, hold_out
+from termweave.training.data.corpus import Corpus
+from termweave.training.data.dictionary import likely_translations
+from termweave.training.recipes.recipe import Batch, Cleaning
 
 
 def test_cleaning_counts_what_it_drops():

@@ -13,9 +13,9 @@ from termweave.checkpoints.folder import write_folder
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.decoding import Source, TermPair
 from termweave.models.loading import load_model
-from termweave.training.finetuning_learner import TuningLearner
-from termweave.training.finetuning_recipe import TermSettings
-from termweave.training.growth import missing_characters, with_method, with_pieces
+from termweave.training.finetuning.growth import missing_characters, with_method, with_pieces
+from termweave.training.finetuning.learner import TuningLearner
+from termweave.training.recipes.finetuning import TermSettings
 
 
 @pytest.fixture(autouse=True)
@@ -78,7 +78,7 @@ def test_short_of_time_terms_are_sought_in_the_pairs_that_come_first(finetune, t
 
     all_pairs = pairs_with_terms("unhurried", "--minutes", 60, "--seed", 2)
     first = next(index for index in seen if index in all_pairs)
-    monkeypatch.setattr("termweave.training.finetuning._FINDING_SHARE", -1)
+    monkeypatch.setattr("termweave.training.finetuning.run._FINDING_SHARE", -1)
     assert len(all_pairs) > 10 and first != min(all_pairs)
     assert pairs_with_terms("hurried", "--minutes", 60, "--seed", 2) == {first}
 

@@ -14,10 +14,10 @@ import torch
 from support.training import stored_weights, toy_arguments, toy_job, toy_pairs
 
 from termweave.errors import InputError
-from termweave.training import trainer
 from termweave.training.learner import Learner
+from termweave.training.loop import trainer
+from termweave.training.loop.state import read_tensors
 from termweave.training.run import train
-from termweave.training.state import read_tensors
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 SAMPLED = ("vocabulary.kind=words", "model.tied=none", "sampling.tau=40", "sampling.negatives=5")

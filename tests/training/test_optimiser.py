@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from termweave.training.optimiser import orthogonalise
+from termweave.training.loop.optimiser import orthogonalise
 
 
 @pytest.mark.parametrize("shape", [(20, 50), (50, 20)])

@@ -1,9 +1,9 @@
 import pytest
 
 from termweave.errors import InputError
-from termweave.training.recipe import Budget, Recipe
-from termweave.training.recipe_files import read_recipe
-from termweave.training.schedule import rate_factor
+from termweave.training.loop.schedule import rate_factor
+from termweave.training.recipes.files import read_recipe
+from termweave.training.recipes.recipe import Budget, Recipe
 
 RECIPE = 'preset = "luong"\nseed = 7\n\n[model]\nscore = "concat"\n\n[budget]\nminutes = 5\n'
 

@@ -5,12 +5,12 @@ import pytest
 import torch
 from support.training import toy_job
 
-from termweave.training.batching import Partition
-from termweave.training.cluster import Cluster
-from termweave.training.recipe import Sampling
+from termweave.training.data.batching import Partition
+from termweave.training.loop.cluster import Cluster
+from termweave.training.loop.stepper import Stepper
+from termweave.training.recipes.recipe import Sampling
 from termweave.training.sampled import draw_rows, sampled_loss
 from termweave.training.scratch import from_scratch
-from termweave.training.stepper import Stepper
 from termweave.training.workspace import Workspace
 
 

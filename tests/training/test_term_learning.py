@@ -16,9 +16,9 @@ from termweave.search.allocators import Allocator
 from termweave.search.beam import search
 from termweave.search.constraints import Constraint
 from termweave.search.jobs import Job, Settings
-from termweave.training.finetuning_learner import TuningLearner
-from termweave.training.finetuning_recipe import TuningRecipe
+from termweave.training.finetuning.learner import TuningLearner
 from termweave.training.learner import Example
+from termweave.training.recipes.finetuning import TuningRecipe
 
 TERM_TOKENS, STEPS = np.arange(23, 39), 320
 

@@ -7,18 +7,18 @@ import pytest
 from support.checkpoints import pieces_of, segmenter, toy_checkpoint
 
 from termweave import Glossary
+from termweave.backends.local.direction import Members, load_members
 from termweave.checkpoints.checkpoint import LearnedTerms
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.decoding import Scored, Source, TermPair, View
+from termweave.decoding import AlignmentLayer, Scored, Source, TermPair
 from termweave.models.loading import load_model
 from termweave.text.subwords import SubwordVocabulary, decode
-from termweave.training.finetuning_recipe import TermSettings
 from termweave.training.learner import Example
-from termweave.training.term_examples import TermSampler, cut_around, draw_terms, plugged_tokens, targets_by_length
-from termweave.training.term_finding import AlignedTerms, Candidate, common_words, glossary_terms
-from termweave.training.token_alignment import TokenAligner
-from termweave.translation.direction import Members, load_members
-from termweave.translation.plans import term_tokens
+from termweave.training.recipes.finetuning import TermSettings
+from termweave.training.terms.examples import TermSampler, cut_around, draw_terms, plugged_tokens, targets_by_length
+from termweave.training.terms.finding import AlignedTerms, Candidate, common_words, glossary_terms
+from termweave.training.terms.token_alignment import TokenAligner
+from termweave.translation.repair.plans import term_tokens
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_aligned_terms_are_whole_words_that_translate_each_other(t5):
         for source, target in encoded(t5, ("car", "Auto"), ("costs", "kostet"), ("says", "sagt"), ("dealer", "Händler"))
     }
     aligner = TokenAligner(load_members([t5], "int8", "cpu", False).direction("en", "de"), [pair], likely)
-    aligner.view = View(layer=1)  # one sentence can't tell the layers apart
+    aligner.view = AlignmentLayer(layer=1)  # one sentence can't tell the layers apart
     [candidates] = AlignedTerms(aligner, t5, "en", "de", max_words=5).find([pair], common=({"the"}, {"das", "der"}))
     one_word = {"red": "rote", "car": "Auto", "costs": "kostet", "euros": "Euro", "says": "sagt", "dealer": "Händler"}
     longer = {

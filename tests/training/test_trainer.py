@@ -7,13 +7,13 @@ import torch
 from support.training import SMALL, stored_weights, toy_job
 
 from termweave.errors import InputError
-from termweave.training import trainer
 from termweave.training.learner import Learner
-from termweave.training.recipe_files import presets
+from termweave.training.loop import trainer
+from termweave.training.loop.state import read_tensors
+from termweave.training.loop.stepper import Stepper
+from termweave.training.recipes.files import presets
 from termweave.training.run import train
 from termweave.training.scratch import from_scratch
-from termweave.training.state import read_tensors
-from termweave.training.stepper import Stepper
 from termweave.training.workspace import Workspace
 
 

@@ -12,9 +12,9 @@ from support.checkpoints import toy_checkpoint
 from support.serving import wait_for
 
 from termweave import Glossary, Translator
+from termweave.backends.local.scheduler import Scheduler
 from termweave.engine.loading import load_engine
 from termweave.text.markup import Code, Role, flatten
-from termweave.translation.scheduler import Scheduler
 
 PLACEHOLDERS = [
     "%s",

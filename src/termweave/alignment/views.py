@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from termweave.decoding import Model, Scored, Tokens, View
+from termweave.decoding import AlignmentLayer, Model, Scored, Tokens
 from termweave.search.beam import search
 from termweave.search.jobs import Job, Settings
 
@@ -19,7 +19,9 @@ _LAG_DISCOUNT = 0.8  # a step that has yet to choose its token aligns real text 
 Origins = Mapping[int, int]  # from places in the target to places in the source
 
 
-def choose_view(model: Model, words: Sequence[int], job_for: Callable[[Tokens], Job], first_word: int) -> View:
+def choose_view(
+    model: Model, words: Sequence[int], job_for: Callable[[Tokens], Job], first_word: int
+) -> AlignmentLayer:
     """`words` are common source tokens; `first_word` is where a sentence starts in its job's source."""
     random = np.random.default_rng(0)
     sentences = [tuple(random.permutation(words)[:_LENGTH].tolist()) for _ in range(_SENTENCES * (len(words) > 1))]
@@ -38,12 +40,12 @@ def choose_view(model: Model, words: Sequence[int], job_for: Callable[[Tokens], 
     return best_view(model, known, first_word)
 
 
-def views(model: Model) -> list[View]:
+def views(model: Model) -> list[AlignmentLayer]:
     """Bahdanau's own reading comes first, and so wins where nothing is known."""
-    return [View(layer, lag) for lag in (1, 0) for layer in range(model.attention_layers)]
+    return [AlignmentLayer(layer, lag) for lag in (1, 0) for layer in range(model.attention_layers)]
 
 
-def best_view(model: Model, known: Iterable[tuple[Scored, Origins, int]], first_word: int) -> View:
+def best_view(model: Model, known: Iterable[tuple[Scored, Origins, int]], first_word: int) -> AlignmentLayer:
     """The view that most often looks at the known origins. Each pair comes with the length of its source."""
     hits = dict.fromkeys(views(model), 0.0)
     for scored, origins, length in known:

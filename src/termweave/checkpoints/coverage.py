@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from termweave.errors import ModelError
-from termweave.languages import base
+from termweave.languages.codes import base
 
 ANY_LANGUAGE = "mul"  # stands for the sources of a multilingual model that doesn't list them
 _SYNONYMS = {"no": "nb", "tl": "fil"}  # both codes of each are in use for one written language

@@ -17,9 +17,9 @@ import numpy as np
 from termweave.checkpoints.checkpoint import Checkpoint, Frame, LearnedTerms, RecurrentDescription
 from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
+from termweave.checkpoints.families.pretrained import check_weights, read_json
 from termweave.checkpoints.lexicon import Lexicon
-from termweave.checkpoints.pretrained import check_weights, read_json
-from termweave.checkpoints.tensors import LazyTensors, index_safetensors, reading
+from termweave.checkpoints.weights.tensors import LazyTensors, index_safetensors, reading
 from termweave.decoding import Floats
 from termweave.errors import InputError, ModelError
 from termweave.files import StrPath, write_atomically

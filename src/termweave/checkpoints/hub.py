@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from termweave.checkpoints.pretrained import WEIGHT_FILES, shard_names
+from termweave.checkpoints.families.pretrained import WEIGHT_FILES, shard_names
 from termweave.errors import ModelError
 
 _NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)

@@ -4,14 +4,15 @@ import os
 from pathlib import Path
 from types import ModuleType
 
-from termweave.checkpoints import hub, m2m100, marian, t5
+from termweave.checkpoints import hub
 from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.checkpoints.families import m2m100, marian, t5
+from termweave.checkpoints.families.pretrained import Pretrained, read_json, weight_files
 from termweave.checkpoints.folder import MANIFEST, read_folder
-from termweave.checkpoints.pretrained import Pretrained, read_json, weight_files
-from termweave.checkpoints.tensors import reading
+from termweave.checkpoints.weights.tensors import reading
 from termweave.errors import ModelError
 from termweave.files import StrPath
-from termweave.languages import base
+from termweave.languages.codes import base
 
 # By the model_type in config.json. Each module has `load`, and `NEEDED_FILES`: groups of which one file must exist.
 _FAMILIES = {"t5": t5, "marian": marian, "m2m_100": m2m100}

@@ -24,11 +24,11 @@ from termweave.cli.train import (
     term_glossary,
 )
 from termweave.errors import InputError, require_torch
-from termweave.languages import normalise
+from termweave.languages.codes import normalise
 
 if TYPE_CHECKING:
-    from termweave.training.finetuning_recipe import TuningRecipe
-    from termweave.training.state import Progress
+    from termweave.training.loop.state import Progress
+    from termweave.training.recipes.finetuning import TuningRecipe
 
 OnlyTerms = Annotated[
     bool, Option("--only-terms", help="Train only the new term parameters: sentences without terms stay as they were.")
@@ -54,7 +54,7 @@ def command(
     """Continue a Transformer's training on your own translations, and teach it to follow terms."""
     require_torch("fine-tuning")
     from termweave.checkpoints.loading import load_checkpoint
-    from termweave.training.finetuning import Finetuning, recipe_for
+    from termweave.training.finetuning.run import Finetuning, recipe_for
     from termweave.training.workspace import Job
 
     if Path(model).resolve() == output.resolve():
@@ -68,7 +68,7 @@ def command(
 
 
 def _report(progress: "Progress", recipe: "TuningRecipe") -> None:
-    from termweave.training.curve import METRIC_NAMES
+    from termweave.training.loop.curve import METRIC_NAMES
 
     before, after = progress.validations[0], progress.best
     if before.step:  # validation.at_start was switched off

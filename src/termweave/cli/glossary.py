@@ -16,10 +16,10 @@ from termweave.cli.progress import progress, say
 from termweave.errors import InputError
 from termweave.evaluation.samples import guess_language, is_json_lines, read_samples
 from termweave.files import write_atomically
-from termweave.glossary.delimited import format_row
 from termweave.glossary.entries import Entry
 from termweave.glossary.glossary import Glossary
-from termweave.languages import normalise
+from termweave.glossary.readers.delimited import format_row
+from termweave.languages.codes import normalise
 from termweave.reports.review_page import describe
 from termweave.reports.writer import open_report
 from termweave.text.markup import Marked, flatten

@@ -37,10 +37,10 @@ def command(
 ) -> None:
     """Serve DeepL's and LibreTranslate's APIs, and a page for people."""
     from termweave.server.catalogue import Catalogue
-    from termweave.server.database import Database
-    from termweave.server.logs import log
+    from termweave.server.http.logs import log
     from termweave.server.running import Server, bind, warm_up
     from termweave.server.service import Service
+    from termweave.server.storage.database import Database
 
     keys = api_key or []
     if not all(key and key.isascii() and key.isprintable() and " " not in key for key in keys):

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from termweave.errors import InputError, require_torch
-from termweave.languages import normalise
+from termweave.languages.codes import normalise
 
 if TYPE_CHECKING:
     from termweave.glossary.glossary import Glossary
-    from termweave.training.finetuning_recipe import TuningRecipe
+    from termweave.training.loop.state import Progress
+    from termweave.training.recipes.finetuning import TuningRecipe
     from termweave.training.run import Build
-    from termweave.training.state import Progress
     from termweave.training.workspace import Job
 
 Source = Annotated[str, Option("--from", metavar="LANG", help="The source language, such as en.")]
@@ -62,10 +62,10 @@ def command(
 ) -> None:
     """Train a new model on parallel text."""
     require_torch("training")
-    from termweave.training.finetuning_recipe import TuningRecipe
-    from termweave.training.recipe_files import read_recipe
+    from termweave.training.recipes.files import read_recipe
+    from termweave.training.recipes.finetuning import TuningRecipe
     from termweave.training.scratch import from_scratch
-    from termweave.training.two_stages import train_with_terms
+    from termweave.training.terms.two_stages import train_with_terms
     from termweave.training.workspace import Job
 
     chosen = read_recipe(recipe, all_settings(settings, minutes, steps, seed, terms), TuningRecipe)

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as Bar
 
-from termweave.training.curve import METRIC_NAMES
 from termweave.training.learner import Learner
-from termweave.training.state import Progress, Validation
-from termweave.training.trainer import Observer
+from termweave.training.loop.curve import METRIC_NAMES
+from termweave.training.loop.state import Progress, Validation
+from termweave.training.loop.trainer import Observer
 from termweave.training.workspace import Job
 
 _LOG_SECONDS = 60  # between lines of progress, where there is no terminal for the bar

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
 
-from termweave import languages
 from termweave.corpora.streams import read_lines
 from termweave.corpora.variants import closest
 from termweave.errors import InputError
 from termweave.files import StrPath
+from termweave.languages import codes as languages
 
 _HEADER_REACH = 10  # rows, so that a title may stand above the header
 _SIDES = ({"source", "src", "source text", "original"}, {"target", "tgt", "trg", "target text", "translation"})

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from termweave import documents, languages
+from termweave import documents
 from termweave.corpora.lines import read_parallel, read_tsv
 from termweave.errors import InputError
 from termweave.files import StrPath
+from termweave.languages import codes as languages
 from termweave.text.markup import Marked, Role
 
 Pair = tuple[str, str]

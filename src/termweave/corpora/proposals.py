@@ -9,11 +9,11 @@ from typing import NamedTuple
 import regex
 
 from termweave.alignment.phrases import phrase_pairs
-from termweave.glossary.grammar import FUNCTION_WORDS, Use, use_of
-from termweave.glossary.tokens import takes_any_case
-from termweave.languages import base, uses_spaces
-from termweave.text.forms import lemma
-from termweave.text.forms_table import listed_lemma
+from termweave.languages.codes import base, uses_spaces
+from termweave.languages.dictionary import listed_lemma
+from termweave.languages.forms import lemma
+from termweave.languages.grammar import FUNCTION_WORDS, Use, use_of
+from termweave.languages.tokens import takes_any_case
 
 MAX_WORDS = 4
 

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import TextIO
 
-from termweave.documents.encoding import BYTE_ORDER_MARK, Encoding
+from termweave.documents.core.encoding import BYTE_ORDER_MARK, Encoding
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath
 

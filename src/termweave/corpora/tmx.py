@@ -6,8 +6,8 @@ from lxml import etree
 
 from termweave.corpora.streams import open_text
 from termweave.corpora.variants import closest
-from termweave.documents.encoding import XML_DECLARATION
-from termweave.documents.inline import Named
+from termweave.documents.core.encoding import XML_DECLARATION
+from termweave.documents.core.inline import Named
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.text.markup import Code, Marked, Role

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from termweave import languages
+from termweave.languages import codes as languages
 
 _SEVERAL_SCRIPTS = ("zh", "sr")  # one variant can't stand in for another
 

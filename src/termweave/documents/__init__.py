@@ -1,7 +1,7 @@
 """File formats: each yields segments and writes their translations back."""
 
-from termweave.documents.document import Document, Segment, UnsupportedError
-from termweave.documents.formats import FORMATS, format_of, load, read
-from termweave.documents.pairing import pair
+from termweave.documents.core.document import Document, Segment, UnsupportedError
+from termweave.documents.core.pairing import pair
+from termweave.documents.registry import FORMATS, format_of, load, read
 
 __all__ = ["FORMATS", "Document", "Segment", "UnsupportedError", "format_of", "load", "pair", "read"]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from termweave.errors import InputError
 from termweave.evaluation.scores import Score, bootstrap
-from termweave.languages import base, uses_spaces
+from termweave.languages.codes import base, uses_spaces
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.base import Metric

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from termweave.errors import InputError
 from termweave.files import MEBIBYTE, StrPath, read_text
 from termweave.glossary.glossary import Glossary
-from termweave.text.forms_compounds import word_set
+from termweave.languages.compounds import word_set
 
 MAX_FILE_SIZE = 256 * MEBIBYTE
 _SAMPLE_LENGTH = 20_000  # characters that tell a language

@@ -6,11 +6,11 @@ from functools import lru_cache
 from operator import itemgetter
 
 from termweave.glossary.entries import Entry
-from termweave.glossary.tokens import Token, takes_any_case, tokenise, words
-from termweave.languages import base
-from termweave.text.forms_compounds import LINKS, LONGEST_WORD, PARTICLES, is_head, is_modifier, split_particle
-from termweave.text.forms_table import listed_lemma
-from termweave.text.forms_words import relatives, word_forms
+from termweave.languages.codes import base
+from termweave.languages.compounds import LINKS, LONGEST_WORD, PARTICLES, is_head, is_modifier, split_particle
+from termweave.languages.dictionary import listed_lemma
+from termweave.languages.tokens import Token, takes_any_case, tokenise, words
+from termweave.languages.words import relatives, word_forms
 from termweave.text.subwords import Span
 
 _SENTENCE_ENDS = frozenset(".!?;:")

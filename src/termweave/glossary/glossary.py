@@ -8,11 +8,11 @@ from typing import NamedTuple
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.entries import Entry, Match, check_length
-from termweave.glossary.grammar import Use, use_of
-from termweave.glossary.tokens import Token, takes_any_case, tokenise, words
-from termweave.languages import base
-from termweave.text.forms_table import listed_lemma
-from termweave.text.forms_words import lemmas, relatives, word_forms
+from termweave.languages.codes import base
+from termweave.languages.dictionary import listed_lemma
+from termweave.languages.grammar import Use, use_of
+from termweave.languages.tokens import Token, takes_any_case, tokenise, words
+from termweave.languages.words import lemmas, relatives, word_forms
 
 Targets = str | Sequence[str]
 _USES = {"noun": Use.NOUN, "verb": Use.VERB}
@@ -71,7 +71,7 @@ class Glossary:
     @classmethod
     def load(cls, path: StrPath, *, source: str, target: str) -> "Glossary":
         """Read one language pair from a CSV, TSV, OmegaT, XLSX or TBX file."""
-        from termweave.glossary.reading import read_entries
+        from termweave.glossary.readers.reading import read_entries
 
         glossary = cls()
         glossary._layers = (_Layer(read_entries(path, source, target)),)

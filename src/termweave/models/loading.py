@@ -14,7 +14,7 @@ def load_model(checkpoint: Checkpoint, device: str = "cpu") -> Model:
     if device != "cpu" and not torch.cuda.is_available():
         raise InputError("--device cuda needs an NVIDIA GPU and a build of PyTorch for CUDA; use --device cpu")
     if isinstance(description, RecurrentDescription):
-        from termweave.models.recurrent_loading import load_recurrent
+        from termweave.models.recurrent.loading import load_recurrent
 
         return load_recurrent(checkpoint, device)
 

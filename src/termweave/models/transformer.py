@@ -14,7 +14,7 @@ from termweave.decoding import NO_TOKEN, Decoding, Floats, Scored, Source, Step,
 from termweave.models.adapter import TorchDecoding, floats, pad
 from termweave.models.dropout import Dropout
 from termweave.models.layers import DecoderLayer, EncoderLayer, Pairs, blocking, make_norm
-from termweave.models.short_list import ShortList
+from termweave.models.recurrent.short_list import ShortList
 from termweave.models.term_memory import TermMemory, Terms
 
 Layer = TypeVar("Layer", bound=EncoderLayer)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from tempfile import TemporaryFile
 from typing import IO
 
-from termweave.languages import english_name
+from termweave.languages.codes import english_name
 from termweave.text.subwords import Span
 from termweave.translation.results import Term, TermStatus, Translation
 

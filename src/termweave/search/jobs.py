@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from termweave.decoding import Floats, Source, Tokens, View
+from termweave.decoding import AlignmentLayer, Floats, Source, Tokens
 from termweave.search.allocators import Allocator
 from termweave.search.constraints import Constraint
 
@@ -27,7 +27,7 @@ class Settings:
     margin: float | None = 1.5  # prune hypotheses this far below their bank's best; None keeps the full beam
     length_exponent: float = 1.0
     inference_mask: bool = False  # let the plug-in distribution raise only the tokens that a hypothesis expects
-    view: View = field(default_factory=View)
+    view: AlignmentLayer = field(default_factory=AlignmentLayer)
 
 
 @dataclass(frozen=True, slots=True)

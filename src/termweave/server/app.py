@@ -12,12 +12,13 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
 from termweave.errors import TermweaveError
-from termweave.server import libre, limits, native
-from termweave.server.deepl import documents, glossaries, text
-from termweave.server.guard import Guard
-from termweave.server.keys import HEADER_KEY
-from termweave.server.logs import log_failure
-from termweave.server.refusals import LibreProblem, Problem, Refusal, explain, problems
+from termweave.server.api import libre, native
+from termweave.server.api.deepl import documents, glossaries, text
+from termweave.server.http import limits
+from termweave.server.http.guard import Guard
+from termweave.server.http.keys import HEADER_KEY
+from termweave.server.http.logs import log_failure
+from termweave.server.http.refusals import LibreProblem, Problem, Refusal, explain, problems
 from termweave.server.service import Service, TheService
 
 _SWEEP_SECONDS = 60

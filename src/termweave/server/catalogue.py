@@ -9,7 +9,7 @@ from typing import Any
 from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
 from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
 from termweave.errors import InputError
-from termweave.languages import normalise, recognise
+from termweave.languages.codes import normalise, recognise
 from termweave.translation.translator import Translator
 
 Pair = tuple[str, str]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from termweave.checkpoints.coverage import closest
-from termweave.languages import recognise
+from termweave.languages.codes import recognise
 
 _SAMPLE = 2000  # characters
 _SURE = 0.5  # no English line of the tuning sets passes this for another language

@@ -10,11 +10,11 @@ import uvicorn
 
 from termweave.errors import InputError
 from termweave.glossary.glossary import Glossary
-from termweave.server import limits
 from termweave.server.app import create_app
 from termweave.server.catalogue import FEW_PAIRS, Pair
 from termweave.server.detection import detect
-from termweave.server.logs import log, log_failure
+from termweave.server.http import limits
+from termweave.server.http.logs import log, log_failure
 from termweave.server.service import Service
 
 

@@ -10,14 +10,14 @@ from typing import Annotated
 from anyio import from_thread
 from fastapi import Depends, Request
 
+from termweave.server.api.translating import Translating
 from termweave.server.catalogue import Catalogue
-from termweave.server.database import Database
-from termweave.server.document_jobs import DocumentJobs
-from termweave.server.glossary_files import load_for_pairs
-from termweave.server.glossary_store import GlossaryStore
-from termweave.server.metrics import Metrics
-from termweave.server.refusals import Refusal
-from termweave.server.translating import Translating
+from termweave.server.http.metrics import Metrics
+from termweave.server.http.refusals import Refusal
+from termweave.server.storage.database import Database
+from termweave.server.storage.document_jobs import DocumentJobs
+from termweave.server.storage.glossary_files import load_for_pairs
+from termweave.server.storage.glossary_store import GlossaryStore
 
 _CLIENT_CHECK_SECONDS = 0.5
 _CLIENT_CLOSED = 499

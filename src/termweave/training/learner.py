@@ -17,11 +17,11 @@ from termweave.decoding import Source, Tokens
 from termweave.evaluation.quality import bleu, chrf
 from termweave.models.adapter import weights_of
 from termweave.models.loss import smoothed_loss
-from termweave.models.recurrent import RecurrentModel
+from termweave.models.recurrent.base import RecurrentModel
 from termweave.models.transformer import Transformer
-from termweave.training.corpus import Corpus
-from termweave.training.optimiser import Tensors
-from termweave.training.recipe import ValidationSettings
+from termweave.training.data.corpus import Corpus
+from termweave.training.loop.optimiser import Tensors
+from termweave.training.recipes.recipe import ValidationSettings
 from termweave.translation.translator import Translator
 
 Network = Transformer | RecurrentModel

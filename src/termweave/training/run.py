@@ -6,12 +6,12 @@ from contextlib import nullcontext
 
 import torch
 
-from termweave.training.cluster import join_cluster
-from termweave.training.cpu import tuned_cpu
 from termweave.training.learner import Learner
+from termweave.training.loop.cluster import join_cluster
+from termweave.training.loop.cpu import tuned_cpu
+from termweave.training.loop.state import Progress
+from termweave.training.loop.trainer import Observer, Trainer
 from termweave.training.scratch import from_scratch
-from termweave.training.state import Progress
-from termweave.training.trainer import Observer, Trainer
 from termweave.training.workspace import Job, Workspace
 
 Build = Callable[[Workspace], Learner]

@@ -13,10 +13,10 @@ from torch import Tensor
 
 from termweave.decoding import Tokens
 from termweave.models.loss import smoothed_loss
-from termweave.training.batching import Indices, Partition
+from termweave.training.data.batching import Indices, Partition
 from termweave.training.learner import Example, Network
-from termweave.training.optimiser import SEPARATOR, Tensors
-from termweave.training.recipe import Sampling
+from termweave.training.loop.optimiser import SEPARATOR, Tensors
+from termweave.training.recipes.recipe import Sampling
 
 _SOURCE = "source_embedding.weight"
 _WINDOWED = (_SOURCE, "target_embedding.weight", "output.weight", "output.bias")

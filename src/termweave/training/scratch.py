@@ -10,15 +10,13 @@ from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.lexicon import Lexicon
 from termweave.errors import InputError
-from termweave.models.recurrent_loading import build_recurrent
+from termweave.models.recurrent.loading import build_recurrent
 from termweave.models.transformer import Transformer
 from termweave.text.subwords import WORD_START, Vocabulary
 from termweave.text.words import WordVocabulary
-from termweave.training.corpus import Corpus, Encoder
-from termweave.training.dictionary import likely_translations
-from termweave.training.learner import Learner, Network
-from termweave.training.recipe import ModelSettings, TransformerSettings
-from termweave.training.vocabularies import (
+from termweave.training.data.corpus import Corpus, Encoder
+from termweave.training.data.dictionary import likely_translations
+from termweave.training.data.vocabularies import (
     BOTH,
     END,
     PAD,
@@ -29,6 +27,8 @@ from termweave.training.vocabularies import (
     subwords,
     words,
 )
+from termweave.training.learner import Learner, Network
+from termweave.training.recipes.recipe import ModelSettings, TransformerSettings
 from termweave.training.workspace import Workspace
 
 FRAME = Frame(source_prefix=(), source_suffix=(END,), start=(START,), end=END, banned=(PAD, START))

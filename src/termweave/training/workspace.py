@@ -15,9 +15,9 @@ from filelock import FileLock, Timeout
 from termweave.corpora import Pair, read_pairs
 from termweave.errors import InputError
 from termweave.files import StrPath, write_atomically
-from termweave.training.cleaning import clean, hold_out, unusable
-from termweave.training.recipe import Recipe
-from termweave.training.recipe_files import flatten
+from termweave.training.data.cleaning import clean, hold_out, unusable
+from termweave.training.recipes.files import flatten
+from termweave.training.recipes.recipe import Recipe
 
 FORMAT = 1  # of everything in the folder
 

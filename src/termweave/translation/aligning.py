@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from termweave.alignment.links import Attention, links, spaced_words
+from termweave.backends.local.direction import Direction
 from termweave.errors import LimitError
 from termweave.text.edits import span_array
-from termweave.translation.direction import Direction
 from termweave.translation.results import Alignment
 
 MAX_ALIGNED_TOKENS = 1024

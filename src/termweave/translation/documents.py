@@ -6,11 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from termweave.documents import Document, Segment
-from termweave.documents.inline import texts_of
+from termweave.documents.core.inline import texts_of
 from termweave.errors import LimitError
 from termweave.glossary.glossary import Glossary
+from termweave.translation.prepare.segments import MAX_SEGMENT_LENGTH
 from termweave.translation.results import Notice, Translation
-from termweave.translation.segments import MAX_SEGMENT_LENGTH
 
 if TYPE_CHECKING:
     from termweave.translation.memory import Memory

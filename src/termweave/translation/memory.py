@@ -8,7 +8,7 @@ from itertools import chain, pairwise, repeat, tee
 from typing import TYPE_CHECKING, Any
 
 from termweave.corpora.tmx import read_tmx
-from termweave.documents.inline import (
+from termweave.documents.core.inline import (
     Named,
     codes_of,
     collapse,
@@ -22,9 +22,9 @@ from termweave.documents.inline import (
 )
 from termweave.files import StrPath
 from termweave.glossary.glossary import Glossary
+from termweave.languages.sentences import sentences
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import WORD_MARK
-from termweave.text.sentences import sentences
 from termweave.translation.checking import check
 from termweave.translation.results import Notice, TermStatus, Translation
 

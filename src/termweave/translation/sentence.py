@@ -11,23 +11,23 @@ import numpy as np
 import regex
 
 from termweave.alignment.links import Attention
+from termweave.backends.local.direction import Direction
 from termweave.glossary.finding import find_forbidden
-from termweave.languages import base
+from termweave.languages.casing import is_all_caps, is_title_case
+from termweave.languages.codes import base
+from termweave.languages.forms import forms
+from termweave.languages.sentences import cut, has_letters
+from termweave.languages.words import regular_plural
 from termweave.search.allocators import Allocator
 from termweave.search.jobs import Hypothesis, Job
-from termweave.text.casing import is_all_caps, is_title_case
-from termweave.text.forms import forms
-from termweave.text.forms_words import regular_plural
 from termweave.text.protected import WORD_MARK
-from termweave.text.sentences import cut, has_letters
-from termweave.translation.direction import Direction
-from termweave.translation.drafts import Draft, read_draft, side_by_side
-from termweave.translation.faults import Fault, Flaw, find_faults, rivals, weight
-from termweave.translation.finishing import Finished, finish, gap_between
-from termweave.translation.inflection import best_form, inflect, inflected_forms
 from termweave.translation.methods import Method
-from termweave.translation.pins import Kind, Pin, Sentence
-from termweave.translation.plans import STAND_IN_STYLES, Plan, job_for, show
+from termweave.translation.prepare.pins import Kind, Pin, Sentence
+from termweave.translation.repair.drafts import Draft, read_draft, side_by_side
+from termweave.translation.repair.faults import Fault, FaultKind, find_faults, rivals, weight
+from termweave.translation.repair.plans import STAND_IN_STYLES, Plan, job_for, show
+from termweave.translation.restore.finishing import Finished, finish, gap_between
+from termweave.translation.restore.inflection import best_form, inflect, inflected_forms
 
 _MOST_RETRIES = 6
 _DEEPEST_CUT = 2
@@ -42,7 +42,7 @@ class Attempt:
 
     @property
     def is_invented(self) -> bool:
-        return any(fault.flaw is Flaw.INVENTED for fault in self.faults)
+        return any(fault.flaw is FaultKind.INVENTED for fault in self.faults)
 
 
 Attempting = Generator[Job, list[Hypothesis], Attempt]
@@ -52,7 +52,7 @@ def _rewordings(
     plan: Plan, fault: Fault, written: list[str], draft: Draft, sentence: Sentence
 ) -> Iterator[Plan | None]:
     """A model that loops, copies or skips often does well on a slightly different input."""
-    text, copied = sentence.text, fault.flaw is Flaw.COPY
+    text, copied = sentence.text, fault.flaw is FaultKind.COPY
     if copied and plan.recased and not text.isupper():
         yield replace(plan, recased=False)
     if not copied:
@@ -64,7 +64,7 @@ def _rewordings(
             yield replace(plan, recased=True)
         yield replace(plan, forbidden=plan.forbidden | {word for part in written for word in part.split()})
         yield None
-    elif fault.flaw is Flaw.LOOP or fault.source[1] - fault.source[0] > len(text) // 2:
+    elif fault.flaw is FaultKind.LOOP or fault.source[1] - fault.source[0] > len(text) // 2:
         yield replace(plan, forbidden=plan.forbidden | set(draft.text.split()[:1]))  # it must start another way
 
 
@@ -127,31 +127,31 @@ class SentenceTranslator:
     def _remedies(self, best: Attempt, first: Attempt, sentence: Sentence) -> Iterator[Plan | None]:
         """For each fault, the gravest first, the plans that may mend it. None means translating in two parts."""
         plan = best.plan
-        for flaw in Flaw:
+        for flaw in FaultKind:
             faults = [fault for fault in best.faults if fault.flaw is flaw]
             pins = frozenset(fault.pin for fault in faults if fault.pin)
             written = [best.draft.text[slice(*fault.target)] for fault in faults]
             if not faults:
                 continue
-            if flaw is Flaw.INVENTED:
+            if flaw is FaultKind.INVENTED:
                 can_quote = not set(sentence.text) & set('"„“”«»')
                 if can_quote and not plan.quoted:
                     yield replace(plan, quoted=True)
                 recited = {word for word in regex.findall(r"\w+", written[0]) if len(word) > 3}
                 yield replace(plan, forbidden=plan.forbidden | recited)
-            elif flaw in (Flaw.PLACEHOLDER, Flaw.ORDER):
-                if any(fault.flaw is Flaw.DROPPED for fault in best.faults):
+            elif flaw in (FaultKind.PLACEHOLDER, FaultKind.ORDER):
+                if any(fault.flaw is FaultKind.DROPPED for fault in best.faults):
                     yield None
                 plan = replace(plan, masked=plan.masked | {pin for pin in pins if pin.kind is Kind.SHOWN})
                 yield from (replace(plan, style=style) for style in range(len(STAND_IN_STYLES)))
-                if flaw is Flaw.PLACEHOLDER:
+                if flaw is FaultKind.PLACEHOLDER:
                     yield replace(plan, enforced=plan.enforced | {pin for pin in sentence.pins if pin.is_copied})
                     yield None
-            elif flaw in (Flaw.LOOP, Flaw.COPY, Flaw.DROPPED):
+            elif flaw in (FaultKind.LOOP, FaultKind.COPY, FaultKind.DROPPED):
                 yield from _rewordings(plan, faults[0], written, best.draft, sentence)
-            elif flaw is Flaw.UNKNOWN:
+            elif flaw is FaultKind.UNKNOWN:
                 yield replace(plan, without_unknown=True)
-            elif flaw is Flaw.FORBIDDEN:
+            elif flaw is FaultKind.FORBIDDEN:
                 others = [
                     form
                     for entry in sentence.banned
@@ -199,7 +199,7 @@ class SentenceTranslator:
     def _in_parts(self, sentence: Sentence, best: Attempt, depth: int) -> Attempting:
         """Cut at the clause boundary nearest to what was lost."""
         text = sentence.text
-        lost = [fault.source for fault in best.faults if fault.flaw in (Flaw.DROPPED, Flaw.PLACEHOLDER)]
+        lost = [fault.source for fault in best.faults if fault.flaw in (FaultKind.DROPPED, FaultKind.PLACEHOLDER)]
         near = min(lost[0], key=lambda place: abs(place - len(text) // 2)) if lost else len(text) // 2
         spans = cut(text, (0, len(text)), near, [pin.span for pin in sentence.pins], only_clauses=True)
         if depth == _DEEPEST_CUT or not spans or not all(has_letters(text[slice(*span)]) for span in spans):

@@ -9,6 +9,8 @@ from itertools import repeat, zip_longest
 from typing import Literal
 
 from termweave.alignment.symmetrise import grow_diag_final_and
+from termweave.backends.local.direction import Direction, Members, load_members
+from termweave.backends.local.scheduler import BatchKey, Caller, Scheduler, Task
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
 from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
@@ -16,18 +18,16 @@ from termweave.decoding import Model
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.glossary import Glossary
-from termweave.languages import normalise
+from termweave.languages.codes import normalise
 from termweave.search.jobs import Settings
 from termweave.text.markup import Marked
 from termweave.translation.aligning import align_pairs
-from termweave.translation.assembly import assemble
-from termweave.translation.direction import Direction, Members, load_members
-from termweave.translation.finishing import Finished
 from termweave.translation.methods import parse_method
-from termweave.translation.pins import Sentence
+from termweave.translation.prepare.pins import Sentence
+from termweave.translation.prepare.segments import Segment, take_apart
+from termweave.translation.restore.assembly import assemble
+from termweave.translation.restore.finishing import Finished
 from termweave.translation.results import Alignment, Translation
-from termweave.translation.scheduler import BatchKey, Caller, Scheduler, Task
-from termweave.translation.segments import Segment, take_apart
 from termweave.translation.sentence import SentenceTranslator
 
 MAX_BEAM = 64

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from termweave.documents.inline import texts_of
+from termweave.documents.core.inline import texts_of
 from termweave.documents.messages.dialect import Dialect
 from termweave.text.markup import Marked
 

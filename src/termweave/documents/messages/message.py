@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from termweave.documents.document import Results
-from termweave.documents.inline import merge, split_texts
+from termweave.documents.core.buffer import SourceBuffer
+from termweave.documents.core.document import Results
+from termweave.documents.core.inline import merge, split_texts
 from termweave.documents.messages import icu, plurals
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.placeholders import scan, with_count
 from termweave.documents.messages.wording import Wording
-from termweave.documents.sheet import Sheet
 from termweave.text.markup import Code, Marked, Role, flatten
 
 _STAND_IN = "\ufffc"  # takes the place of a format's own code while the text is parsed
@@ -20,7 +20,7 @@ _STAND_IN = "\ufffc"  # takes the place of a format's own code while the text is
 class Origin:
     """Where a string stands, and how it is to be read."""
 
-    sheet: Sheet
+    buffer: SourceBuffer
     offset: int
     key: str
     dialect: Dialect
@@ -53,18 +53,18 @@ class Message:
         plural: Marked | None = None,
     ) -> None:
         try:
-            parsed = _Parsed(source, origin.dialect, origin.sheet.request.target, plural)
+            parsed = _Parsed(source, origin.dialect, origin.buffer.request.target, plural)
         except ValueError as error:
-            raise origin.sheet.error(f"malformed ICU message: {error}", origin.offset) from error
+            raise origin.buffer.error(f"malformed ICU message: {error}", origin.offset) from error
         self._root = parsed.wordings[""]
-        self._is_wanted = target is None or origin.sheet.request.overwrite
+        self._is_wanted = target is None or origin.buffer.request.overwrite
         targets = _targets(target, origin.dialect) if target is not None else {}
         for path, wording in parsed.wordings.items():
             existing = targets.get(path) or targets.get(f"{path.rpartition('/')[0]}/other") or target
             label = origin.label + "".join(f" [{selector}]" for selector in path.split("/")[2::2])
-            wording.add_segment(origin.sheet.place(origin.offset, label.strip()), origin.key + path, existing, draft)
+            wording.add_segment(origin.buffer.place(origin.offset, label.strip()), origin.key + path, existing, draft)
         self.segments = [wording.segment for wording in parsed.wordings.values() if wording.segment]
-        origin.sheet.add_segments(origin.offset, self.segments)
+        origin.buffer.add_segments(origin.offset, self.segments)
 
     def is_translated(self, results: Results) -> bool:
         return any(segment in results.translations for segment in self.segments)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from termweave.documents.inline import LINK, TAG, TEMPLATE, Named, codes_of, role_of, split, split_texts, tag_role
+from termweave.documents.core.inline import LINK, TAG, TEMPLATE, Named, codes_of, role_of, split, split_texts, tag_role
 from termweave.documents.messages.dialect import Dialect
 from termweave.text.markup import Code, Marked, Role
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
-from termweave import languages
-from termweave.documents.document import Results, Segment
+from termweave.documents.core.document import Results, Segment
+from termweave.languages import codes as languages
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 SAMPLE = range(200)  # enough to meet every form but that of millions, which reads as the general plural does

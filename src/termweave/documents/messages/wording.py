@@ -3,12 +3,12 @@
 import html
 import re
 
-from termweave.documents.document import Results, Segment
-from termweave.documents.inline import ENTITY, codes_of, has_words, map_text, nest, texts_of, trim
+from termweave.documents.core.buffer import spellings
+from termweave.documents.core.document import Results, Segment
+from termweave.documents.core.inline import ENTITY, codes_of, has_words, map_text, nest, texts_of, trim
 from termweave.documents.messages import accelerators
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.placeholders import Literal, keep_arguments_in_order, mark_movable
-from termweave.documents.sheet import spellings
 from termweave.text.markup import Marked, Role
 
 _ENTITY = re.compile(ENTITY)

@@ -1,0 +1,150 @@
+"""Runs the sentences of all callers in shared batches, on one worker thread a core."""
+
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Generator
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, NamedTuple
+
+from termweave.backends.local.direction import Direction
+from termweave.search.beam import Beam
+from termweave.search.jobs import Hypothesis, Job, Settings
+
+_IDLE_BEAMS = 2  # kept for each worker, since setting one up takes as long as a few steps
+_SHORT = 64  # sentences; a caller that has sent more is a long one
+_URGENT_STEPS = 8  # for each step of the long callers' batch
+
+
+class BatchKey(NamedTuple):
+    """Tasks that agree in this share a batch."""
+
+    direction: Direction
+    settings: Settings
+    urgent: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Caller:
+    submitted: int = 0
+
+
+@dataclass(eq=False, slots=True)
+class Task:
+    key: BatchKey
+    work: Generator[Job, list[Hypothesis], Any]
+    result: "Future[Any]" = field(default_factory=Future)  # cancelling it drops the task
+
+    def resume(self, hypotheses: list[Hypothesis] | None) -> Job | None:
+        """Its next job, or None once it has ended."""
+        with suppress(InvalidStateError):
+            try:
+                return next(self.work) if hypotheses is None else self.work.send(hypotheses)
+            except StopIteration as stop:
+                self.result.set_result(stop.value)
+            except Exception as error:
+                self.result.set_exception(error)
+        return None
+
+
+class Scheduler:
+    """Callers take turns, and workers end when work does.
+
+    A long document fills its batch, whose steps are then slow. So short requests that come meanwhile are urgent: they
+    get a small batch of their own, which steps more often.
+    """
+
+    def __init__(self, workers: int, rows: int) -> None:
+        self.workers, self.rows = workers, rows
+        self._lock = threading.Lock()
+        self._waiting: OrderedDict[Caller, deque[Task]] = OrderedDict()
+        self._urgent: deque[Task] = deque()
+        self._unfinished = self._running = 0
+        self._idle: deque[tuple[BatchKey, Beam[Task]]] = deque(maxlen=_IDLE_BEAMS * workers)
+
+    def submit(self, caller: Caller, task: Task) -> None:
+        with self._lock:
+            caller.submitted += 1
+            self._unfinished += 1
+            if caller.submitted <= _SHORT and any(other.submitted > _SHORT for other in self._waiting):
+                task.key = task.key._replace(urgent=True)
+                self._urgent.append(task)
+            else:
+                self._waiting.setdefault(caller, deque()).append(task)
+            if self._running < min(self.workers, self._unfinished):
+                self._running += 1
+                threading.Thread(target=self._work, name="termweave-worker").start()
+
+    def _take(self, wanted: int) -> list[Task]:
+        taken: list[Task] = []
+        while self._waiting and len(taken) < wanted:
+            caller, tasks = self._waiting.popitem(last=False)
+            taken.append(tasks.popleft())
+            if tasks:
+                self._waiting[caller] = tasks
+        return taken
+
+    def _take_urgent(self, held: set[Task]) -> list[Task]:
+        """An even share, so that the other workers get some too."""
+        if not self._urgent:
+            return []
+        room = self.rows // 3 - sum(task.key.urgent for task in held)
+        return [self._urgent.popleft() for _ in range(min(room, -(-len(self._urgent) // self.workers)))]
+
+    def _beam(self, key: BatchKey) -> Beam[Task]:
+        with self._lock:
+            for idle in self._idle:
+                if idle[0] == key:
+                    self._idle.remove(idle)
+                    return idle[1]
+        return Beam(key.direction.model, key.settings, key.direction.continues_word)
+
+    def _work(self) -> None:
+        beams: dict[BatchKey, Beam[Task]] = {}
+        ready: list[tuple[Task, Job]] = []
+        held: set[Task] = set()
+        for turn in count():
+            # A sentence soon has about three rows. Some room is let build up, so that the encoder gets several at once.
+            room = (self.rows - sum(beam.rows for key, beam in beams.items() if not key.urgent)) // 3 - len(ready)
+            with self._lock:
+                ended = {task for task in held if task.result.done()}
+                held -= ended
+                self._unfinished -= len(ended)
+                share = -(-self._unfinished // self.workers) - len(held)
+                can_join = not held or (room >= 3 and all(beam.open for beam in beams.values()))
+                taken = self._take(max(min(room, share), not held)) if can_join else []
+                taken += self._take_urgent(held)
+                if not held and not taken:
+                    self._running -= 1
+                    return
+            held.update(taken)
+            ready += [(task, job) for task in taken if not task.result.done() and (job := task.resume(None))]
+            for key in {task.key for task, _ in ready} - beams.keys():
+                beams[key] = self._beam(key)
+            only_urgent = turn % _URGENT_STEPS and any(key.urgent for key in beams)
+            for key, beam in [(key, beam) for key, beam in beams.items() if key.urgent or not only_urgent]:
+                try:
+                    ready = self._step(key, beam, ready)
+                except Exception as error:
+                    ready = [pair for pair in ready if pair[0].key != key]
+                    del beams[key]
+                    for task in held:
+                        if task.key == key:
+                            with suppress(InvalidStateError):
+                                task.result.set_exception(error)
+                    continue
+                if not beam.rows and not any(task.key == key for task, _ in ready):
+                    with self._lock:
+                        self._idle.append((key, beams.pop(key)))
+
+    def _step(self, key: BatchKey, beam: Beam[Task], ready: list[tuple[Task, Job]]) -> list[tuple[Task, Job]]:
+        """Adds the batch's ready jobs and advances it. Gives the jobs that still wait, and the retries."""
+        if cancelled := [task for task in beam.keys if task.result.done()]:
+            beam.drop(cancelled)
+        if beam.open and (joining := [pair for pair in ready if pair[0].key == key]):
+            beam.add(joining)
+            ready = [pair for pair in ready if pair[0].key != key]
+        finished = beam.step() if beam.rows else []
+        return ready + [(task, job) for task, hypotheses in finished if (job := task.resume(hypotheses))]

@@ -1,0 +1,1 @@
+"""Pretrained families, each read into the one Transformer description."""

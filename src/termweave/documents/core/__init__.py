@@ -1,0 +1,1 @@
+"""What every format is built on: the document, its source buffer and inline codes."""

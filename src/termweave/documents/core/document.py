@@ -1,0 +1,95 @@
+"""The one interface of every format: segments out, translations in."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from termweave.documents.core.inline import codes_of, texts_of
+from termweave.documents.core.scripts import unseal
+from termweave.errors import InputError, LimitError
+from termweave.files import MEBIBYTE, StrPath
+from termweave.languages import codes as languages
+from termweave.text.markup import Marked
+
+LARGEST_TEXT = 32 * MEBIBYTE
+DEEPEST_NESTING = 100
+
+
+class UnsupportedError(InputError):
+    """The file is of a kind that termweave doesn't translate."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Segment:
+    text: Marked
+    place: str  # for people: "line 12, menu.open"
+    key: str  # finds the same segment in a translated copy of the file
+    target: Marked | None = None  # the translation that the file already holds
+    draft: bool = False  # the file marks that translation as unreviewed
+
+
+Warn = Callable[[Segment, str, str], None]  # takes a segment, a kind of warning and a message
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What a format needs to know to read a file."""
+
+    name: StrPath | None
+    target: str | None = None
+    overwrite: bool = False
+
+    def check_depth(self, depth: int, line: int | None = None) -> None:
+        if depth > DEEPEST_NESTING:
+            raise LimitError(f"is nested deeper than the limit of {DEEPEST_NESTING} levels", self.name, line)
+
+    def is_target(self, language: str | None) -> bool:
+        return bool(language and self.target and languages.base(language) == languages.base(self.target))
+
+    def check_existing(self, language: str | None, segments: Sequence[Segment]) -> None:
+        """Refuse to mix a new language with the translations that a file holds."""
+        other_language = language and self.target and not self.is_target(language)
+        if other_language and not self.overwrite and any(segment.target is not None for segment in segments):
+            cause = f"holds translations into {language}, not {self.target}; --overwrite replaces them all"
+            raise InputError(cause, self.name)
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    """What a format needs to write a file. Without translations, it changes nothing."""
+
+    translations: Mapping[Segment, Marked]
+    warn: Warn
+
+
+@dataclass(frozen=True)
+class Document:
+    segments: Sequence[Segment]
+    render: Callable[[Results], bytes] = field(repr=False)
+    name: StrPath | None = None
+    overwrite: bool = False
+    bilingual: bool = False
+    source_language: str | None = None  # as the file declares them
+    target_language: str | None = None
+    regroups: bool = False  # a translation may join or divide segments, as in subtitles
+
+    @cached_property
+    def pending(self) -> list[Segment]:
+        """The segments to translate."""
+        return [segment for segment in self.segments if self.overwrite or segment.target is None]
+
+    def write(self, translations: Sequence[Marked | None], warn: Warn | None = None) -> bytes:
+        """The file with a translation in place of each of `pending`; None leaves a segment as it is."""
+        warn = warn or (lambda segment, kind, message: None)
+        usable: dict[Segment, Marked] = {}
+        for segment, parts in zip(self.pending, translations, strict=True):
+            if parts is None:
+                continue
+            if Counter(codes_of(parts)) != Counter(codes_of(segment.text)):
+                warn(segment, "untranslated", "left as it was: the translation has other inline codes")
+            elif not any(map(str.strip, texts_of(parts))):
+                warn(segment, "untranslated", "left as it was: the translation is empty")
+            else:
+                usable[segment] = unseal(parts)
+        return self.render(Results(usable, warn))

@@ -1,0 +1,148 @@
+"""Message catalogues in JSON: i18next, ICU, Flutter's ARB, browser extensions and FormatJS."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from termweave.documents.core.buffer import SourceBuffer, spellings
+from termweave.documents.core.document import DEEPEST_NESTING, Document, Request, Results
+from termweave.documents.messages import plurals
+from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.message import Message, Origin
+
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[^\s"{}\[\],:]++')
+_ESCAPE = re.compile(r"\\u[\da-fA-F]{4}|\\.")
+_NON_ASCII_ESCAPE = re.compile(r"\\u(?!00[0-7]|202[89]|00a0)", re.IGNORECASE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_METADATA = ("@", "$schema", "_comment", "//")
+_MESSAGE_KEYS = ("message", "defaultMessage")
+
+
+@dataclass(slots=True)
+class _Value:
+    start: int
+    end: int
+    key: str = ""
+    key_span: tuple[int, int] = (0, 0)
+    text: str | None = None
+    members: list["_Value"] = field(default_factory=list)
+
+
+def read(data: bytes, request: Request) -> Document:
+    return _Catalogue(SourceBuffer.decode(data, request), Dialect(i18next=True)).document()
+
+
+def read_arb(data: bytes, request: Request) -> Document:
+    return _Catalogue(SourceBuffer.decode(data, request), Dialect(icu=True)).document()
+
+
+class _Catalogue:
+    def __init__(self, buffer: SourceBuffer, dialect: Dialect) -> None:
+        self._buffer = buffer
+        self._dialect = dialect
+        self._is_ascii = buffer.text.isascii() and bool(_NON_ASCII_ESCAPE.search(buffer.text))
+
+    def document(self) -> Document:
+        buffer = self._buffer
+        root = _parse(buffer)
+        entries = [member for member in root.members if not member.key.startswith(_METADATA)]
+        described = [next((inner for inner in entry.members if inner.key in _MESSAGE_KEYS), None) for entry in entries]
+        # {"save": {"message": "Save", "description": "For translators"}}, unless it could be a nested catalogue.
+        if all(described) and all(_is_description(inner.key) for entry in entries for inner in entry.members):
+            for entry, value in zip(entries, filter(None, described), strict=True):
+                self._add(value, f"{entry.key}.{value.key}")
+        else:
+            self._add(root, "")
+        locale = next((member for member in root.members if member.key == "@@locale"), None)
+        if locale and buffer.request.target:
+            buffer.replace(locale.start, locale.end, json.dumps(buffer.request.target.replace("-", "_")))
+        return buffer.document(source_language=locale.text if locale else None)
+
+    def _add(self, value: _Value, path: str, plural: _Value | None = None) -> Message | None:
+        if value.text is not None:
+            origin = Origin(self._buffer, value.start, path, self._dialect, path)
+            message = Message((value.text,), origin, plural=(plural.text or "",) if plural else None)
+            self._buffer.edit(value.start, value.end, lambda results: self._spell(value, message, results))
+            return message
+        strings = {member.key: member for member in value.members if member.text is not None}
+        for member in value.members:
+            if member.key.startswith(_METADATA):
+                continue
+            stem, _, category = member.key.rpartition("_")
+            forms = self._forms(stem, strings) if category in plurals.CATEGORIES else {}
+            counted = category in forms and forms[category].needs_count and not stem.endswith("_ordinal")
+            inner_path = f"{path}.{member.key}" if path else member.key
+            inner = self._add(member, inner_path, strings[f"{stem}_other"] if counted else None)
+            added = [form for form in forms.values() if form.origin != form.category]
+            if inner and added and category == "other":
+                self._add_forms(member, inner, added)
+        return None
+
+    def _forms(self, stem: str, strings: dict[str, _Value]) -> dict[str, plurals.Form]:
+        """The forms of an i18next plural, whose keys end in _one, _other and so on."""
+        present = {category for category in plurals.CATEGORIES if f"{stem}_{category}" in strings}
+        if "other" not in present or (len(present) == 1 and "count" not in (strings[f"{stem}_other"].text or "")):
+            return {}
+        forms = plurals.forms(self._buffer.request.target, present, stem.endswith("_ordinal"))
+        return {form.category: form for form in forms}
+
+    def _add_forms(self, other: _Value, message: Message, added: list[plurals.Form]) -> None:
+        buffer, start = self._buffer, other.key_span[0]
+        stem = other.key.removesuffix("other")
+        colon, separator = buffer.text[other.key_span[1] : other.start], f",{buffer.indent_before(start)}"
+
+        def write(results: Results) -> str | None:
+            if (text := self._spell(other, message, results)) is None:
+                return None
+            plurals.warn_of_guesses(results, message.segments, [form.category for form in added if form.is_guess])
+            keys = (json.dumps(stem + form.category, ensure_ascii=self._is_ascii) for form in added)
+            return "".join(key + colon + text + separator for key in keys)
+
+        buffer.edit(start, start, write)
+
+    def _spell(self, value: _Value, message: Message, results: Results) -> str | None:
+        if not message.is_translated(results):
+            return None
+        kept = spellings(_ESCAPE, self._buffer.text[value.start : value.end], lambda escape: json.loads(f'"{escape}"'))
+        text = message.text(results)
+        escapes = {ord(char): json.dumps(char, ensure_ascii=self._is_ascii)[1:-1] for char in set(text)}
+        return f'"{text.translate(escapes | kept)}"'
+
+
+def _is_description(key: str) -> bool:
+    return key in (*_MESSAGE_KEYS, "description", "placeholders", "id", "file", "start", "end", "line", "col")
+
+
+def _parse(buffer: SourceBuffer) -> _Value:
+    """The standard parser judges the text, but gives no positions; these come from a walk over its tokens."""
+    try:
+        json.loads(buffer.text, parse_int=str)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise buffer.error(f"is not valid JSON: {cause[0].lower()}{cause[1:]}", error.pos) from error
+    except RecursionError:
+        buffer.request.check_depth(DEEPEST_NESTING + 1)
+    tokens = _TOKEN.finditer(buffer.text)
+    return _value(buffer, next(tokens), tokens, 0)
+
+
+def _value(buffer: SourceBuffer, first: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) -> _Value:
+    value = _Value(*first.span())
+    if first[0].startswith('"'):
+        value.text = _string(buffer, first)
+    elif first[0] in ("{", "["):
+        buffer.request.check_depth(depth + 1, buffer.line(value.start))
+        while (token := next(tokens))[0] not in ("}", "]"):
+            is_named = first[0] == "{"
+            member = _value(buffer, next(tokens) if is_named else token, tokens, depth + 1)
+            member.key, member.key_span = _string(buffer, token) if is_named else str(len(value.members)), token.span()
+            value.members.append(member)
+    return value
+
+
+def _string(buffer: SourceBuffer, token: re.Match[str]) -> str:
+    text: str = json.loads(token[0])
+    if _SURROGATE.search(text):
+        raise buffer.error("is not valid JSON: a \\u escape is half of a surrogate pair", token.start())
+    return text

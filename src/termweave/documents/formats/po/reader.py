@@ -1,0 +1,139 @@
+"""gettext catalogues and templates."""
+
+import gettext
+import re
+from dataclasses import replace
+from functools import partial
+
+from termweave.documents.core.buffer import SourceBuffer
+from termweave.documents.core.document import Document, Request, Results
+from termweave.documents.core.encoding import Encoding
+from termweave.documents.formats.po import syntax as po_syntax
+from termweave.documents.formats.po.syntax import Entry
+from termweave.documents.messages import plurals
+from termweave.documents.messages.accelerators import uses_underscores
+from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.message import Message, Origin
+from termweave.languages import codes as languages
+
+_CHARSET = re.compile(r"Content-Type:[^\\]{0,80}?charset=([\w.-]+)", re.IGNORECASE)
+_PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?\s*")
+_NUMBERING = {f"{name}-format" for name in ("c", "objc", "php", "perl", "javascript", "awk", "tcl", "java-printf")}
+_PRINTF = _NUMBERING | {f"{name}-format" for name in ("python", "ruby", "lua", "go", "elisp", "boost", "gcc-internal")}
+_DOUBLED_BRACES = {f"{name}-format" for name in ("python-brace", "csharp", "c++", "rust")}
+
+Forms = list[tuple[int, ...]]  # for each plural form, small numbers that take it
+
+
+def read(data: bytes, request: Request) -> Document:
+    buffer = SourceBuffer.decode(data, request, _CHARSET)
+    entries = po_syntax.parse(buffer)
+    header = next((entry for entry in entries if not entry.value("msgid") and "msgctxt" not in entry.fields), None)
+    entries = [entry for entry in entries if entry.value("msgid")]
+    facts = header.value("msgstr") if header else ""
+    language = languages.recognise(re.split("[@.]", _fact(facts, "Language"))[0])
+    rule = _fact(facts, "Plural-Forms")
+    has_plurals = any(field.value for entry in entries for field in entry.targets[1:]) and not request.overwrite
+    if request.target and not (_forms(rule) and (request.is_target(language) or has_plurals)):
+        rule = _standard_rule(request.target)
+    forms = _forms(rule) or [(1,), (0, 2)]
+    marks = _fact(facts, "X-Accelerator-Marker")[:1]
+    underscores = marks == "_" or uses_underscores(entry.value("msgid") for entry in entries)
+    dialect = Dialect(accelerators=marks or "&_", bare_underscores=underscores)
+    if request.target:
+        name = _fact(facts, "Language") if language == request.target else request.target.replace("-", "_")
+        _set_header(buffer, header, {"Language": name, "Plural-Forms": rule})
+    for entry in entries:
+        _add_entry(buffer, entry, forms, dialect)
+    request.check_existing(language, buffer.segments)
+    return replace(buffer.document(bilingual=True, target_language=language), render=partial(_render, buffer))
+
+
+def _render(buffer: SourceBuffer, results: Results) -> bytes:
+    if results.translations and buffer.encoding.marked:  # gettext reads neither a byte-order mark nor UTF-16
+        return Encoding(declaration=_CHARSET).encode_translated(buffer.copy(results, 0, len(buffer.text)))
+    return buffer.render(results)
+
+
+def _add_entry(buffer: SourceBuffer, entry: Entry, forms: Forms, dialect: Dialect) -> None:
+    flags = set(entry.flags)
+    dialect = replace(
+        dialect,
+        printf=bool(flags & _PRINTF),
+        positions=bool(flags & _NUMBERING) and not flags & (_PRINTF - _NUMBERING),
+        doubled_braces=bool(flags & _DOUBLED_BRACES),
+        icu="java-format" in flags,
+    )
+    singular, plural = entry.value("msgid"), entry.value("msgid_plural")
+    keywords = [f"msgstr[{number}]" for number in range(len(forms))] if "msgid_plural" in entry.fields else ["msgstr"]
+    messages, guesses = {}, []
+    for keyword, numbers in zip(keywords, forms if plural else [(1,)] * len(keywords), strict=True):
+        is_singular = 1 in numbers and 2 not in numbers
+        key = f"{entry.value('msgctxt')}\4{singular}\4{keyword}"
+        messages[keyword] = Message(
+            (singular if is_singular else plural,),
+            Origin(buffer, entry.fields["msgid"].start, key, dialect, keyword if plural else ""),
+            (entry.value(keyword),) if entry.value(keyword) else None,
+            "fuzzy" in flags,
+            (plural,) if is_singular and len(numbers) > 1 else None,
+        )
+        guesses += [keyword] * bool(numbers and not is_singular)
+
+    def is_filled(results: Results) -> bool:
+        return any(message.is_filled(results) for message in messages.values())
+
+    def targets(results: Results) -> str | None:
+        if not is_filled(results):
+            return None
+        if len(guesses) > 1:
+            plurals.warn_of_guesses(results, messages[guesses[-1]].segments, guesses)
+        values = {k: m.text(results) if m.is_filled(results) else entry.value(k) for k, m in messages.items()}
+        return buffer.newline.join(po_syntax.spell(keyword, value, buffer.newline) for keyword, value in values.items())
+
+    buffer.edit(entry.targets[0].start, entry.targets[-1].end, targets)
+    if "fuzzy" not in flags:
+        offset = entry.flags_start or (entry.start if entry.previous_start is None else entry.previous_start)
+        fuzzy = " fuzzy," if entry.flags_start else f"#, fuzzy{buffer.newline}"
+        buffer.edit(offset, offset, lambda results: fuzzy if is_filled(results) else None)
+
+
+def _fact(header: str, name: str) -> str:
+    found = re.search(rf"^{name}:(.*)", header, re.MULTILINE | re.IGNORECASE)
+    return found[1].strip() if found else ""
+
+
+def _set_header(buffer: SourceBuffer, header: Entry | None, facts: dict[str, str]) -> None:
+    text = original = header.value("msgstr") if header else ""
+    if "charset=" not in _fact(text, "Content-Type"):
+        facts = {"Content-Type": "text/plain; charset=UTF-8"} | facts
+    for name, value in facts.items():
+        text, found = re.subn(rf"^{name}:.*", f"{name}: {value}", text, flags=re.MULTILINE | re.IGNORECASE)
+        if not found:
+            text = f"{text.rstrip()}\n{name}: {value}\n".lstrip()
+    field = po_syntax.spell("msgstr", text, buffer.newline, wrap=False)
+    if not header:
+        buffer.replace(0, 0, buffer.newline.join(['msgid ""', field, "", ""]))
+    elif text != original:
+        buffer.replace(header.targets[0].start, header.targets[-1].end, field)
+
+
+def _forms(rule: str) -> Forms | None:
+    if not (found := _PLURAL_FORMS.fullmatch(rule)):
+        return None
+    try:
+        choose = gettext.c2py(found[2])
+        return [tuple(number for number in plurals.SAMPLE if choose(number) == form) for form in range(int(found[1]))]
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+def _standard_rule(language: str) -> str:
+    from babel.messages.plurals import DEFAULT_PLURAL, PLURALS
+
+    count, expression = PLURALS.get(language.replace("-", "_")) or PLURALS.get(languages.base(language), DEFAULT_PLURAL)
+    rule = f"nplurals={count}; plural={expression};"
+    forms = _forms(rule) or []
+    # CLDR gives French and its kin a third form for millions, which gettext's own rules leave out.
+    if len(forms) == 3 and not all(forms):
+        return f"nplurals=2; plural=(n {'>' if 0 in forms[0] else '!='} 1);"
+    return rule

@@ -1,0 +1,176 @@
+"""XLIFF 1.2 and 2.x."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from termweave.documents.core.buffer import SourceBuffer
+from termweave.documents.core.document import Document, Request, Results
+from termweave.documents.core.encoding import XML_DECLARATION
+from termweave.documents.core.inline import Named, map_text, merge, texts_of
+from termweave.documents.markup import xml_tree
+from termweave.documents.markup.tree import (
+    Element,
+    Node,
+    Opaque,
+    Text,
+    escape_text,
+    set_attribute,
+    start_tag,
+    with_attributes,
+)
+from termweave.documents.messages.accelerators import uses_underscores
+from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.message import Message, Origin
+from termweave.documents.messages.placeholders import Literal
+from termweave.text.markup import Code, Marked, Role, flatten
+
+_OPENERS = {"bpt": "rid", "bx": "rid", "sc": "id", "sm": "id"}  # with the attribute that pairs them
+_CLOSERS = {"ept": "rid", "ex": "rid", "ec": "startRef", "em": "startRef"}
+_ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")
+_SOFT_WRAP = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]++")
+_UNTRANSLATED = ("new", "needs-translation", "initial")
+_REVIEW_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
+_REVIEW_2 = {"state": "translated", "subState": "termweave:needs-review"}  # 2.0 has no state of its own for this
+
+
+def read(data: bytes, request: Request) -> Document:
+    buffer = SourceBuffer.decode(data, request, XML_DECLARATION)
+    return read_tree(buffer, xml_tree.parse(buffer))
+
+
+def read_tree(buffer: SourceBuffer, root: Element) -> Document:
+    if root.local_name != "xliff":
+        raise buffer.error(f"is not XLIFF: its root element is <{root.name}>", root.start)
+    request = buffer.request
+    is_2 = root.attributes.get("version", "").startswith("2")
+    source_name, target_name = ("srcLang", "trgLang") if is_2 else ("source-language", "target-language")
+    sources = (node.text() for node in root.descendants() if isinstance(node, Element) and node.local_name == "source")
+    dialect = Dialect(accelerators="&_", bare_underscores=uses_underscores(sources))
+    for number, file in enumerate(root.elements("file")):
+        holder = root if is_2 else file
+        for unit in _units(file, True):
+            _add_unit(
+                buffer, unit, f"{number}/{unit.attributes.get('id')}", replace(dialect, positions=_is_apple(file))
+            )
+        if request.target and not request.is_target(holder.attributes.get(target_name)) and not (is_2 and number):
+            set_attribute(buffer, holder, target_name, request.target)
+    declared = (root if is_2 else root.find("file") or root).attributes
+    request.check_existing(declared.get(target_name), buffer.segments)
+    return buffer.document(
+        bilingual=True, source_language=declared.get(source_name), target_language=declared.get(target_name)
+    )
+
+
+def _is_apple(file: Element) -> bool:
+    return file.attributes.get("original", "").endswith((".strings", ".stringsdict", ".xcstrings"))
+
+
+def _units(element: Element, inherited: bool) -> Iterator[Element]:
+    translated = element.attributes.get("translate", "yes" if inherited else "no") != "no"
+    if element.local_name in ("trans-unit", "unit"):
+        yield from [element] * translated
+    else:
+        for child in element.elements():
+            if child.local_name in ("body", "group", "trans-unit", "unit"):
+                yield from _units(child, translated)
+
+
+def _add_unit(buffer: SourceBuffer, unit: Element, key: str, dialect: Dialect) -> None:
+    for number, holder in enumerate(unit.elements("segment") if unit.local_name == "unit" else [unit]):
+        if not (source := holder.find("seg-source") or holder.find("source")):
+            raise buffer.error(f"<{holder.name}> has no <source>", holder.start)
+        origin = Origin(buffer, source.start, f"{key}/{number}", dialect, unit.attributes.get("id", ""))
+        _add_text(origin, holder, source, "preserve" in (e.attributes.get("xml:space") for e in (unit, source)))
+
+
+def _add_text(origin: Origin, holder: Element, source: Element, preserves_space: bool) -> None:
+    buffer, target, is_2 = origin.buffer, holder.find("target"), holder.local_name == "segment"
+    parts, existing = (
+        map_text(merge(_parts(buffer, element.children if element else [])), str if preserves_space else _unwrap)
+        for element in (source, target)
+    )
+    attributes = holder.attributes if is_2 or not target else target.attributes
+    state = attributes.get("state", "") + attributes.get("subState", "")
+    # Tools fill new targets with a copy of the source, or with empty <mrk> segments.
+    is_copy = state in _UNTRANSLATED and texts_of(existing) == texts_of(parts)
+    is_empty = all(not part.strip() if isinstance(part, str) else part.role is Role.BREAK for part in existing)
+    if not flatten(parts).strip():
+        return
+    if "%@" in flatten(parts):
+        origin = replace(origin, dialect=replace(origin.dialect, positions=True))
+    message = Message(parts, origin, None if is_copy or is_empty else existing, "needs" in state or state == "new")
+
+    def write_target(results: Results) -> str | None:
+        if not message.is_filled(results):
+            return None
+        name = f"{source.prefix}target"
+        tag = re.sub(r"\s*/>$", ">", start_tag(buffer, target)) if target else f"<{name}>"
+        values = {} if is_2 else dict(_REVIEW_1)
+        if "xml:space" in source.attributes:
+            values["xml:space"] = "preserve" if source.attributes["xml:space"] == "preserve" else "default"
+        if target and "xml:lang" in target.attributes and buffer.request.target:
+            values["xml:lang"] = buffer.request.target
+        indent = "" if target else buffer.indent_before(source.start)
+        return f"{indent}{with_attributes(tag, values)}{_spell(buffer, message.parts(results))}</{name}>"
+
+    buffer.edit(*((target.start, target.end) if target else (source.end, source.end)), write_target)
+    review = _REVIEW_2 if is_2 else {"approved": "no"} if "approved" in holder.attributes else {}
+    tag = with_attributes(start_tag(buffer, holder), review)
+    buffer.edit(holder.start, holder.inner_start, lambda results: tag if message.is_filled(results) else None)
+
+
+def _unwrap(text: str) -> str:
+    return _SOFT_WRAP.sub(" ", text)
+
+
+def _spell(buffer: SourceBuffer, parts: Marked) -> str:
+    return "".join(
+        escape_text(buffer, flatten((part,))) if isinstance(part, str | Literal) else part.raw for part in parts
+    )
+
+
+def _parts(buffer: SourceBuffer, nodes: list[Node]) -> Iterator[str | Code]:
+    protected: Element | None = None  # the <sm translate="no"> whose <em> is awaited
+    ends = {node.attributes.get("startRef"): node for node in nodes if isinstance(node, Element)}
+    for node in nodes:
+        if protected:
+            if node is ends[protected.attributes["id"]]:
+                yield Code(buffer.text[protected.start : node.end], Role.WORD)
+                protected = None
+        elif isinstance(node, Text):
+            yield node.value
+        elif isinstance(node, Opaque):
+            yield Code(buffer.text[node.start : node.end], Role.WORD if node.is_word else Role.ANCHOR)
+        elif (
+            node.local_name == "sm"
+            and _is_kept(node)
+            and ends.get(node.attributes.get("id", ""), node).start > node.start
+        ):
+            protected = node
+        elif node.local_name in ("g", "pc", "mrk") and node.inner_end < node.end and not _is_kept(node):
+            is_segment = node.attributes.get("mtype") == "seg"
+            yield Code(start_tag(buffer, node), Role.BREAK if is_segment else Role.OPEN)
+            yield from _parts(buffer, node.children)
+            yield Code(buffer.text[node.inner_end : node.end], Role.BREAK if is_segment else Role.CLOSE)
+        else:
+            role, name = _role(node)
+            yield Named(buffer.text[node.start : node.end], role, 0, name)
+
+
+def _is_kept(element: Element) -> bool:
+    return element.attributes.get("translate") == "no" or element.attributes.get("mtype") == "protected"
+
+
+def _role(element: Element) -> tuple[Role, str]:
+    name, values = element.local_name, element.attributes
+    if link := (_OPENERS | _CLOSERS).get(name):
+        return Role.OPEN if name in _OPENERS else Role.CLOSE, f"#{values.get(link) or values.get('id')}"
+    label = values.get("equiv") or values.get("id", "")
+    if angular := _ANGULAR_TAG.fullmatch(label):
+        return Role.OPEN if angular[1] == "START" else Role.CLOSE, angular[2]
+    if label.startswith("LINE_BREAK") or {"lb", "xlf:lb", "seg"} & {
+        values.get(k) for k in ("ctype", "subType", "mtype")
+    }:
+        return Role.BREAK, ""
+    return Role.ANCHOR if name == "it" else Role.WORD, ""

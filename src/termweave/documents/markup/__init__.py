@@ -1,0 +1,1 @@
+"""Element trees with source positions, and the segments in them."""

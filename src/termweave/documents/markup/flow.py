@@ -1,0 +1,170 @@
+"""Segments from the running text of an HTML or XML tree."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cache, partial
+from itertools import count
+from typing import Protocol
+
+from termweave.documents.core.buffer import SourceBuffer, spellings
+from termweave.documents.core.inline import ENTITY, LETTER, collapse, map_text, role_of, split
+from termweave.documents.markup.tree import (
+    ATTRIBUTE_ESCAPES,
+    TEXT_ESCAPES,
+    Element,
+    Node,
+    Opaque,
+    Text,
+    escape_cdata,
+    find_attribute,
+    start_tag,
+)
+from termweave.text.markup import Code, Role
+
+_ENTITY = re.compile(ENTITY)
+
+
+class Kind(Enum):
+    BLOCK = auto()  # ends the sentences around it
+    ITEM = auto()  # part of a sentence, or a text of its own where no words surround it: a link
+    STYLE = auto()  # always part of a sentence
+    WORD = auto()
+    BREAK = auto()
+
+
+class Rules(Protocol):
+    @property
+    def soft_wraps(self) -> bool:
+        """Whether line ends in text are mere spaces."""
+
+    @property
+    def protected(self) -> re.Pattern[str]:
+        """Finds stretches of text that are codes."""
+
+    def kind(self, element: Element) -> Kind: ...
+
+    def translates(self, element: Element, inherited: bool) -> bool: ...
+
+    def attributes(self, element: Element) -> Sequence[str]:
+        """The attributes that hold text for readers."""
+
+
+class Flow:
+    """Keys count blocks, whose order a translation never changes."""
+
+    def __init__(self, buffer: SourceBuffer, rules: Rules, view: str | None = None) -> None:
+        self._buffer = buffer
+        self._rules = rules
+        self._view = view or buffer.text
+        self._runs, self._attributes = count(), count()
+        self._holds_block = cache(self._finds_block)
+        self._has_words = cache(self._finds_words)
+
+    def add(self, element: Element, translated: bool = True) -> None:
+        run: list[Node] = []
+        for node in element.children:
+            if self._is_block(node):
+                self._add_run(run, translated, f"text {next(self._runs)}")
+                run = []
+                if isinstance(node, Element):
+                    self.add(node, self._enter(node, translated))
+                elif isinstance(node, Text) and translated:
+                    write = partial(self._buffer.join, escape=partial(escape_cdata, self._buffer))
+                    self._buffer.add_prose([node.value], node.start, node.end, f"text {next(self._runs)}", write)
+            else:
+                run.append(node)
+        self._add_run(run, translated, f"text {next(self._runs)}")
+
+    def _enter(self, element: Element, inherited: bool) -> bool:
+        """Add an element's attributes; tells whether its content is translated."""
+        if translated := self._rules.translates(element, inherited):
+            for name in self._rules.attributes(element):
+                add_attribute(self._buffer, element, name, f"attribute {next(self._attributes)}")
+        return translated
+
+    def _add_run(self, run: Sequence[Node], translated: bool, key: str) -> None:
+        worded = [node for node in run if isinstance(node, Element) and self._has_words(node)]
+        stand_apart = len(worded) == 1 or all(self._rules.kind(node) is Kind.ITEM for node in worded)
+        if not translated:
+            for node in run:
+                if isinstance(node, Element):
+                    self.add(node, self._enter(node, translated))
+        elif stand_apart and not any(map(_is_words, run)):
+            for number, node in enumerate(node for node in run if isinstance(node, Element)):
+                self._add_run(node.children, self._enter(node, translated), f"{key}.{number}")
+        else:
+            start, end = run[0].start, run[-1].end
+            escapes = text_escapes(self._view[start:end])
+            write = partial(self._buffer.join, escape=lambda text: text.translate(escapes))
+            parts = map_text(self._parts(run), collapse if self._rules.soft_wraps else str)
+            self._buffer.add_prose(parts, start, end, key, write, self._view)
+
+    def _parts(self, nodes: Sequence[Node]) -> Iterator[str | Code]:
+        excerpt = self._buffer.excerpt
+        for node in nodes:
+            if isinstance(node, Text):
+                yield from self._text_parts(node)
+            elif isinstance(node, Opaque):
+                yield excerpt(node.start, node.end, Role.WORD if node.is_word else Role.ANCHOR)
+            elif not (translated := self._enter(node, True)) or not self._has_words(node):
+                self._add_run(node.children, translated, f"text {next(self._runs)}")
+                yield excerpt(node.start, node.end, self._role_of_whole(node))
+            elif node.inner_end == node.end:  # without an end tag, it has no stretch that could move
+                yield excerpt(node.start, node.inner_start, Role.ANCHOR)
+                yield from self._parts(node.children)
+            else:
+                yield excerpt(node.start, node.inner_start, Role.OPEN)
+                yield from self._parts(node.children)
+                yield excerpt(node.inner_end, node.end, Role.CLOSE)
+
+    def _text_parts(self, node: Text) -> Sequence[str | Code]:
+        def excerpt(found: re.Match[str]) -> Code:
+            return self._buffer.excerpt(node.start + found.start(), node.start + found.end(), *role_of(found))
+
+        raw = self._view[node.start : node.end]
+        if not self._rules.protected.search(raw):
+            return [node.value]
+        return map_text(split(self._rules.protected, raw, excerpt), html.unescape)
+
+    def _role_of_whole(self, element: Element) -> Role:
+        kind = self._rules.kind(element)
+        if kind is Kind.BREAK:
+            return Role.BREAK
+        return Role.ANCHOR if kind is Kind.STYLE and not element.children else Role.WORD
+
+    def _is_block(self, node: Node) -> bool:
+        return self._holds_block(node) if isinstance(node, Element) else isinstance(node, Text) and node.cdata
+
+    def _finds_block(self, element: Element) -> bool:
+        kind = self._rules.kind(element)
+        return kind is Kind.BLOCK or (kind is not Kind.WORD and any(map(self._is_block, element.children)))
+
+    def _finds_words(self, element: Element) -> bool:
+        return self._rules.translates(element, True) and any(
+            self._has_words(node) if isinstance(node, Element) else _is_words(node) for node in element.children
+        )
+
+
+def text_escapes(raw: str, needed: dict[int, str] = TEXT_ESCAPES) -> dict[int, str]:
+    return needed | spellings(_ENTITY, raw, html.unescape)
+
+
+def add_attribute(buffer: SourceBuffer, element: Element, name: str, key: str) -> None:
+    if not (found := find_attribute(start_tag(buffer, element), name)):
+        return
+    start, end, quote = element.start + found[0], element.start + found[1], found[2]
+    escapes = text_escapes(buffer.text[start:end], ATTRIBUTE_ESCAPES[quote or '"'])
+    added_quote = "" if quote else '"'
+    buffer.add_prose(
+        [collapse(element.attributes[name])],
+        start,
+        end,
+        key,
+        lambda parts, results: added_quote + buffer.join(parts, results, str).translate(escapes) + added_quote,
+    )
+
+
+def _is_words(node: Node) -> bool:
+    return isinstance(node, Text) and bool(LETTER.search(node.value))

@@ -1,0 +1,70 @@
+"""Which module reads which file. A format's parser is imported only when it is needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from termweave.documents.core.document import LARGEST_TEXT, Document, Request, UnsupportedError
+from termweave.errors import InputError, LimitError
+from termweave.files import MEBIBYTE, StrPath, read_bytes
+
+LARGEST_FILE = 128 * MEBIBYTE  # a Word document, with its pictures
+
+
+@dataclass(frozen=True, slots=True)
+class _Format:
+    module: str
+    extensions: tuple[str, ...]
+    reader: str = "read"
+    limit: int = LARGEST_TEXT
+
+
+_FORMATS = {
+    "po": _Format("po.reader", ("po", "pot")),
+    "xliff": _Format("xliff", ("xlf", "xliff", "xlf2")),
+    "json": _Format("json", ("json",)),
+    "arb": _Format("json", ("arb",), "read_arb"),
+    "android": _Format("android", ("xml",)),
+    "html": _Format("html", ("html", "htm", "xhtml")),
+    "markdown": _Format("markdown.reader", ("md", "markdown")),
+    "docx": _Format("docx.reader", ("docx", "docm", "dotx"), limit=LARGEST_FILE),
+    "srt": _Format("subtitles.reader", ("srt",), "read_srt"),
+    "vtt": _Format("subtitles.reader", ("vtt",), "read_vtt"),
+    "text": _Format("plain", ("txt",)),
+}
+FORMATS = tuple(_FORMATS)
+_BY_EXTENSION = {extension: name for name, format in _FORMATS.items() for extension in format.extensions}
+_BY_NAME = _BY_EXTENSION | {name: name for name in FORMATS} | {"webvtt": "vtt", "i18next": "json"}
+
+
+def format_of(path: StrPath | None, name: str | None = None) -> str | None:
+    """The format that `name` asks for, or else that of the file's extension; None for an unknown extension."""
+    if name is None:
+        return _BY_EXTENSION.get(Path(path or "").suffix[1:].lower())
+    if (known := _BY_NAME.get(name.lower().removeprefix("."))) is None:
+        raise InputError(f"unknown format {name!r}; the formats are {', '.join(FORMATS)}")
+    return known
+
+
+def read(
+    data: bytes, name: StrPath, format: str | None = None, *, target: str | None = None, overwrite: bool = False
+) -> Document:
+    """A file's content as a document. `target` decides the plural forms and the language that is written into it."""
+    chosen = _choose(name, format)
+    if len(data) > chosen.limit:
+        raise LimitError(f"is larger than the limit of {chosen.limit // MEBIBYTE} MiB", name)
+    reader: Callable[[bytes, Request], Document] = getattr(
+        import_module(f"{__package__}.formats.{chosen.module}"), chosen.reader
+    )
+    return reader(data, Request(name, target, overwrite))
+
+
+def load(path: StrPath, format: str | None = None, *, target: str | None = None, overwrite: bool = False) -> Document:
+    return read(read_bytes(path, _choose(path, format).limit), path, format, target=target, overwrite=overwrite)
+
+
+def _choose(path: StrPath, name: str | None) -> _Format:
+    if (format := format_of(path, name)) is None:
+        raise UnsupportedError(f"is not of a known format; the formats are {', '.join(FORMATS)}", path)
+    return _FORMATS[format]

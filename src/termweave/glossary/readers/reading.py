@@ -1,0 +1,49 @@
+"""Reading a glossary file. Its content tells its format, since people rename and re-save files."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from termweave.errors import InputError, LimitError
+from termweave.files import MEBIBYTE, StrPath, decode, read_bytes
+from termweave.glossary.entries import Entry, check_length
+from termweave.glossary.readers.delimited import read_rows
+from termweave.glossary.readers.tables import Table
+from termweave.glossary.readers.tbx import read_tbx
+from termweave.glossary.readers.xlsx import read_xlsx
+from termweave.languages.codes import normalise
+
+MAX_FILE_SIZE = 256 * MEBIBYTE
+MAX_ENTRIES = 2_000_000
+
+_ZIP = b"PK\x03\x04"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_XML = re.compile(rb"[\x80-\xff]{,3}\s*<(\?xml|!DOCTYPE|!--|martif|tbx|html)", re.IGNORECASE)
+_OTHER_FORMATS = frozenset({".json", ".jsonl", ".po", ".pot", ".yaml", ".yml", ".md", ".pdf", ".rtf"})
+
+
+def read_entries(path: StrPath, source: str, target: str) -> Iterator[Entry]:
+    source, target = normalise(source), normalise(target)
+    entries, may_be_empty = _read(path, source, target)
+    count = 0
+    for count, entry in enumerate(entries, 1):
+        if count > MAX_ENTRIES:
+            raise LimitError(f"has more than the limit of {MAX_ENTRIES:,} entries", path)
+        yield check_length(entry, path)
+    if not count and not may_be_empty:
+        raise InputError(f"has no entries from {source} to {target}; each needs a source term and a target", path)
+
+
+def _read(path: StrPath, source: str, target: str) -> tuple[Iterable[Entry], bool]:
+    """The entries, and whether the file is known to be a glossary for the pair even if it has none."""
+    data, suffix = read_bytes(path, MAX_FILE_SIZE), Path(path).suffix.lower()
+    if data.startswith(_OLD_EXCEL):
+        raise InputError("is an old or password-protected Office file; save it as XLSX or CSV", path)
+    if data.startswith(_ZIP):
+        return read_xlsx(data, source, target, path), False
+    if suffix == ".tbx" or _XML.match(data[:200].replace(b"\0", b"")):
+        return read_tbx(data, source, target, path), True
+    if suffix in _OTHER_FORMATS:
+        raise InputError("is not in a glossary format; use CSV, TSV, OmegaT text, XLSX or TBX", path)
+    table = Table(read_rows(decode(data, path), path), source, target, path)
+    return table.entries(), table.has_header

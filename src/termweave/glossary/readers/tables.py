@@ -1,0 +1,150 @@
+"""Entries from the rows of a table, whatever file the table came from."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from termweave.errors import InputError
+from termweave.files import StrPath
+from termweave.glossary.entries import Entry
+from termweave.glossary.readers.columns import Layout, Row, guess_layout, read_header
+from termweave.glossary.readers.labels import forbids, part_of_speech
+from termweave.languages.codes import base, recognise
+
+FORMULA_STARTS = tuple("=+-@")
+_HEADER_REACH = 20  # rows, so that titles may stand above the header
+_YES = frozenset({"true", "yes", "y", "x", "1", "wahr", "ja", "j", "vrai", "oui", "sí", "si", "✓", "✔"})
+_NO = frozenset({"", "false", "no", "n", "0", "-", "falsch", "nein", "faux", "non"})
+_NEEDS_CARE = re.compile(r"['|;]|  |[^\S ]")  # what `_term` and `_alternatives` may change
+
+
+class _Marks(NamedTuple):
+    forbids_target: bool
+    forbidden: tuple[str, ...]
+    keep: bool
+    exact: bool
+    part_of_speech: str | None
+
+
+class Table:
+    def __init__(self, rows: Iterable[Row], source: str, target: str, path: StrPath) -> None:
+        self._path = path
+        rows = (row for row in rows if any(row[1]) and not (row[1][0][:1] == "#" and _is_comment(row[1])))
+        head = list(islice(rows, _HEADER_REACH))
+        if _names_pair_in_each_row(head):
+            self._layout = Layout([[0]], [[1]], {})
+            self._rows: Iterable[Row] = (row for row in chain(head, rows) if _is_for(row[1], source, target))
+            return
+        first = next((index for index, (_, cells) in enumerate(head) if sum(map(bool, cells)) > 1), 0)
+        for index, (_, cells) in enumerate(head[first:], first):
+            # Below the first row, two codes may as well be an entry ("it", "es"); three or more can't.
+            strict = index == first or sum(map(bool, cells)) > max(2, len(head[first][1]))
+            if layout := read_header(cells, source, target, path, strict):
+                self._layout, self._rows = layout, (row for row in chain(head[index + 1 :], rows) if row[1] != cells)
+                return
+        self._layout, self._rows = guess_layout(head), chain(head, rows)
+
+    @property
+    def has_header(self) -> bool:
+        return self._layout.width is not None
+
+    def entries(self) -> Iterator[Entry]:
+        layout = self._layout
+        padding = [""] * (max(chain(*layout.sources, *layout.targets, *layout.details.values())) + 1)
+        note_columns = layout.details.get("note", [])
+        mark_columns = [at for role, columns in layout.details.items() if role != "note" for at in columns]
+        [source_column, *_], [target_column, *_] = layout.sources[0], layout.targets[0]
+        has_synonyms = len(layout.sources[0]) + len(layout.targets[0]) > 2
+        targets: tuple[str, ...]
+        known_marks: dict[tuple[str, ...], _Marks] = {}  # few rows differ in these
+        for line, cells in self._rows:
+            if len(cells) != layout.width:
+                self._check_width(cells, line)
+            cells = cells + padding
+            source, target = cells[source_column], cells[target_column]
+            if source and target and not has_synonyms and not _NEEDS_CARE.search(f"{source} {target}"):
+                sources, targets = [source], (target,)
+            else:
+                sources = _first_group(cells, layout.sources)
+                targets = _alternatives(_first_group(cells, layout.targets), sources)
+            note = " ".join([cells[at] for at in note_columns]).strip()
+            if (marks := known_marks.get(key := tuple([cells[at] for at in mark_columns]))) is None:
+                marks = known_marks[key] = self._marks(cells, line)
+            forbidden = targets if marks.forbids_target else marks.forbidden
+            for source in sources or [""]:
+                accepted = (source,) if marks.keep else () if marks.forbids_target else targets
+                if forbidden or (source and accepted):
+                    yield Entry(source, accepted if source else (), forbidden, marks.exact, marks.part_of_speech, note)
+
+    def _check_width(self, cells: list[str], line: int) -> None:
+        width = self._layout.width
+        if width and any(cells[width:]) and width - 1 not in self._layout.details.get("note", ()):
+            cause = f"has {len(cells)} cells, but the header has {width}; put quotes around a term with a separator"
+            raise InputError(cause, self._path, line)
+        if len(cells) == 1 and re.fullmatch(r"[^\t;,]+(\t|[;,](?![\s\d]))[^\t;,]+", cells[0]):
+            raise InputError("has another separator than the other lines", self._path, line)
+
+    def _marks(self, cells: list[str], line: int) -> _Marks:
+        details = {
+            role: next(filter(None, (cells[at] for at in ats)), "") for role, ats in self._layout.details.items()
+        }
+        untranslatable = bool(details.get("translatable")) and not self._flag(details, "translatable", line)
+        # This column either marks the row's own target as forbidden, or lists other terms that are.
+        listed = details.get("forbidden", "")
+        return _Marks(
+            forbids_target=listed.lower() in _YES or forbids(details.get("status", "")),
+            forbidden=() if listed.lower() in _YES | _NO else _alternatives([_term(listed)], []),
+            keep=untranslatable or self._flag(details, "keep", line),
+            exact=self._flag(details, "exact", line),
+            part_of_speech=part_of_speech(details.get("part_of_speech", "")),
+        )
+
+    def _flag(self, details: dict[str, str], role: str, line: int) -> bool:
+        value = details.get(role, "").lower()
+        if value in _YES or value in (role, "dnt"):
+            return True
+        if value not in _NO:
+            raise InputError(f"has {details[role]!r} where yes or no is expected", self._path, line)
+        return False
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """OmegaT's comments start with "#". An entry may too ("#hashtag"), and so may a header ("#", "en", "de")."""
+    return cells[0].startswith(("# ", "##")) or not any(cells[1:])
+
+
+def _names_pair_in_each_row(rows: Sequence[Row]) -> bool:
+    """DeepL's layout, which has no header: source, target, source language, target language."""
+    return (
+        bool(rows)
+        and all(
+            len(cells) == 4 and all(len(base(cell)) == 2 and recognise(cell) for cell in cells[2:])
+            for _, cells in rows[:2]
+        )
+        and (len(rows) > 1 or not all(map(recognise, rows[0][1])))
+    )
+
+
+def _is_for(cells: list[str], source: str, target: str) -> bool:
+    return [base(cell) for cell in cells[2:]] == [base(source), base(target)]
+
+
+def _first_group(cells: list[str], groups: Sequence[Sequence[int]]) -> list[str]:
+    for group in groups:
+        if terms := [_term(cells[at]) for at in group if cells[at]]:
+            return terms
+    return []
+
+
+def _term(cell: str) -> str:
+    """Without line breaks, and without the apostrophe that keeps a spreadsheet from reading a formula."""
+    return " ".join((cell[1:] if cell[0] == "'" and cell[1:2] in FORMULA_STARTS else cell).split())
+
+
+def _alternatives(terms: list[str], sources: list[str]) -> tuple[str, ...]:
+    """A cell may list several terms with "|" or ";", unless the source has that character too."""
+    for mark in "|;":
+        if mark in "".join(terms) and mark not in "".join(sources):
+            terms = [part.strip() for term in terms for part in term.split(mark) if part.strip()]
+    return tuple(terms)

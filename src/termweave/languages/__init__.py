@@ -1,0 +1,1 @@
+"""All that termweave knows of particular languages."""

@@ -1,0 +1,41 @@
+"""Recurrent models from their settings, and from a model folder."""
+
+from typing import Annotated
+
+import torch
+from pydantic import Field, TypeAdapter, ValidationError
+
+from termweave.checkpoints.checkpoint import Checkpoint, RecurrentDescription
+from termweave.errors import ModelError
+from termweave.models.recurrent.bahdanau import BahdanauSettings, RNNencdec, RNNsearch
+from termweave.models.recurrent.base import RecurrentModel
+from termweave.models.recurrent.luong import Luong, LuongSettings
+
+Settings = BahdanauSettings | LuongSettings
+_SETTINGS: TypeAdapter[Settings] = TypeAdapter(Annotated[Settings, Field(discriminator="architecture")])
+
+
+def build_recurrent(settings: Settings, source_size: int, target_size: int) -> RecurrentModel:
+    if isinstance(settings, LuongSettings):
+        return Luong(settings, source_size, target_size).initialise(settings)
+    kind = RNNsearch if settings.architecture == "bahdanau" else RNNencdec
+    return kind(settings, source_size, target_size).initialise(settings)
+
+
+def load_recurrent(checkpoint: Checkpoint, device: str = "cpu") -> RecurrentModel:
+    description = checkpoint.description
+    assert isinstance(description, RecurrentDescription)
+    try:
+        settings = _SETTINGS.validate_python({**description.settings, "architecture": description.architecture})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ModelError(f"{checkpoint.name}: bad setting {problem['loc'][1:]}: {problem['msg']}") from None
+    sizes = len(checkpoint.source_vocabulary.pieces), len(checkpoint.target_vocabulary.pieces)
+    with torch.device("meta"):
+        model = build_recurrent(settings, *sizes)
+    try:
+        model.load_state_dict({name: torch.tensor(array) for name, array in checkpoint.weights().items()}, assign=True)
+    except RuntimeError as error:
+        raise ModelError(f"{checkpoint.name}: its weights do not fit its settings") from error
+    model.short_list = checkpoint.lexicon.common if checkpoint.lexicon else 0
+    return model.to(device).eval()

@@ -1,0 +1,122 @@
+"""Training examples with terms, which are drawn anew each time that a sentence is seen."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.decoding import Source, TermPair, Tokens
+from termweave.glossary.annotation import annotate
+from termweave.languages.codes import uses_spaces
+from termweave.languages.forms import lemma
+from termweave.search.constraints import Automaton, Constraint
+from termweave.text.subwords import WORD_START, Vocabulary, decode
+from termweave.training.learner import Example
+from termweave.training.recipes.finetuning import TermSettings
+from termweave.training.terms.finding import Candidate
+from termweave.translation.repair.plans import term_tokens
+
+
+def draw_terms(candidates: Sequence[Candidate], most: int, rng: np.random.Generator) -> list[Candidate]:
+    """From one to `most` terms that don't overlap. Each length on offer is as likely as another."""
+    left, drawn = list(candidates), []
+    for _ in range(rng.integers(1, most + 1)):
+        if not left:
+            break
+        lengths = sorted({candidate.words for candidate in left})
+        length = lengths[rng.integers(len(lengths))]
+        alike = [candidate for candidate in left if candidate.words == length]
+        drawn.append(chosen := alike[rng.integers(len(alike))])
+        left = [other for other in left if other.end <= chosen.start or other.start >= chosen.end]
+    return sorted(drawn)
+
+
+def plugged_tokens(source: Source, target: Tokens, masked: bool) -> list[tuple[Tokens, bool]]:
+    """Before each target token, those that the plug-in distribution may raise, and whether a term is started."""
+    if not masked or not source.terms:
+        return [(tuple(token for term in source.terms for token in term.target), False)] * len(target)
+    no_word_continues = np.zeros(1 + max(max(term.target) for term in source.terms), bool)
+    automaton = Automaton([Constraint((term.target,)) for term in source.terms], (), no_word_continues)
+    state, plugged = 0, []
+    for token in target:
+        moves = automaton.moves(state)
+        plugged.append((moves.expected, moves.within_phrase))
+        state = moves.outcomes[2 + moves.special.index(token) if token in moves.special else 0][0]
+    return plugged
+
+
+def cut_around(term: str, target: Tokens, vocabulary: Vocabulary, language: str) -> Tokens:
+    """The same translation, with the term in the tokens that it has by itself.
+
+    In a script without spaces, subwords reach across the edges of about a third of all terms.
+    """
+    if uses_spaces(language):
+        return target
+    text, spans = decode(vocabulary, target)
+    if text.count(term) != 1:
+        return target
+    start, end = text.index(term), text.index(term) + len(term)
+    held = [place for place, (first, last) in enumerate(spans) if first < end and last > start]
+    before, after = text[spans[held[0]][0] : start], text[end : spans[held[-1]][1]]
+    opens_word = vocabulary.pieces[target[held[0]]].startswith(WORD_START)
+    opening = vocabulary.encode(before).tokens if opens_word else term_tokens(vocabulary, before, language)
+    closing = term_tokens(vocabulary, after, language)
+    return target[: held[0]] + opening + term_tokens(vocabulary, term, language) + closing + target[held[-1] + 1 :]
+
+
+def targets_by_length(candidates: Iterable[Candidate]) -> dict[int, list[str]]:
+    """Each distinct target once, so that a rare one is drawn as often as a common one."""
+    targets = defaultdict(set)
+    for candidate in candidates:
+        targets[candidate.words].add(candidate.target)
+    return {words: sorted(alike) for words, alike in targets.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class TermSampler:
+    checkpoint: Checkpoint
+    settings: TermSettings
+    language: str  # the target's
+    offset: int  # the length of the frame's prefix
+    substitutes: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by the words of their source terms
+
+    def with_terms(self, example: Example, candidates: Sequence[Candidate], rng: np.random.Generator) -> Example:
+        """A framed example, as the model's method shows it with some of the candidates, or with none."""
+        learned, (source, target) = self.checkpoint.terms, example
+        if learned is None or not candidates or rng.random() >= self.settings.share:
+            return example
+        as_vectors = learned.method == "vectors"
+        vocabulary = self.checkpoint.target_vocabulary if as_vectors else self.checkpoint.source_vocabulary
+        terms = []
+        for term in draw_terms(candidates, self.settings.most, rng):
+            target = cut_around(term.target, target, self.checkpoint.target_vocabulary, self.language)
+            text, target = self._substitution(term, target, rng) or (self._spelling(term.target, rng), target)
+            if tokens := term_tokens(vocabulary, text, self.language):
+                terms.append(TermPair(self.offset + term.start, self.offset + term.end, tokens))
+        if learned.method == "vectors":
+            return Example(replace(source, terms=tuple(terms)), target)
+        annotated = annotate(source.tokens, terms, learned.method, learned.marks)
+        return Example(replace(source, tokens=annotated.tokens, factors=annotated.factors), target)
+
+    def _substitution(self, term: Candidate, target: Tokens, rng: np.random.Generator) -> tuple[str, Tokens] | None:
+        """At times, another term's target, and the translation with that in place of its own.
+
+        A model would write most aligned terms unasked. These teach it to obey a glossary that it disagrees with.
+        """
+        alike = self.substitutes.get(term.words)
+        if not alike or rng.random() >= self.settings.substituted:
+            return None
+        other = alike[int(rng.integers(len(alike)))]
+        old, new = (
+            term_tokens(self.checkpoint.target_vocabulary, text, self.language) for text in (term.target, other)
+        )
+        starts = [start for start in range(len(target)) if target[start : start + len(old)] == old]
+        return (other, target[: starts[0]] + new + target[starts[0] + len(old) :]) if len(starts) == 1 else None
+
+    def _spelling(self, target: str, rng: np.random.Generator) -> str:
+        """A glossary gives dictionary forms, which the model must learn to inflect."""
+        if target.isalpha() and rng.random() < self.settings.dictionary_form:
+            return lemma(target, self.language)
+        return target

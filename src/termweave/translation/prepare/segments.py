@@ -1,0 +1,157 @@
+"""A segment taken apart: its running text, with one mark for each placeholder, and its tags as a tree beside it."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from termweave.backends.local.direction import Direction
+from termweave.decoding import Ints
+from termweave.documents.messages import accelerators
+from termweave.documents.messages.dialect import Dialect
+from termweave.errors import InputError, LimitError
+from termweave.glossary.entries import Match
+from termweave.glossary.glossary import Glossary
+from termweave.languages.forms import is_word
+from termweave.languages.sentences import sentences, within_limit
+from termweave.text.edits import first_difference
+from termweave.text.markup import Code, Marked, Role, flatten
+from termweave.text.protected import BREAK_MARK, WORD_MARK, placeholders
+from termweave.text.subwords import Span
+from termweave.text.tags import parse_tags
+from termweave.translation.prepare.pins import Sentence, pin_sentence
+
+MAX_SEGMENT_LENGTH = 100_000
+MAX_NESTING = 100
+_SENTENCE_TOKENS = 88  # past this, models start to leave clauses out
+_PLACEHOLDER_TOKENS = 3
+_LONGEST_LABEL = 200
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class Tag:
+    """A pair of codes around `start:end` of the running text. An anchor has no closing code, and holds nothing."""
+
+    opening: Code | None
+    start: int
+    end: int = 0
+    closing: Code | None = None
+    children: list["Tag"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    source: str  # as it was given
+    text: str
+    marks: dict[int, str | Code]  # what stands behind each mark in `text`
+    offsets: Ints  # [len(text), 2] each character's span in `source`
+    root: Tag
+    matches: list[Match]
+    sentences: list[tuple[Span, Sentence]]
+    access_key: str  # the mark and letter of "_Open", which is not in `text`
+
+
+def check_text(text: str) -> None:
+    if len(text) > MAX_SEGMENT_LENGTH:
+        raise LimitError(f"a text of {len(text):,} characters is past the limit of {MAX_SEGMENT_LENGTH:,}")
+    if _SURROGATE.search(text):
+        raise InputError("the text holds half of a UTF-16 surrogate pair")
+
+
+def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direction) -> Segment:
+    source = given if isinstance(given, str) else flatten(given)
+    # A document's codes, such as an embedded image, may be of any length.
+    check_text(given if isinstance(given, str) else "".join(one if isinstance(one, str) else " " for one in given))
+    parts, key = _without_access_key(parse_tags(given), direction.source) if isinstance(given, str) else (given, "")
+    text, marks, offsets, root = _running_text(parts)
+    if key:
+        offsets += offsets >= np.add(first_difference(source, flatten(parts)), [0, 1])
+    matches = glossary.match(text, direction.source) if glossary else []
+    matches = [match for match in matches if not {WORD_MARK, BREAK_MARK} & set(text[match.start : match.end])]
+    banned, starts = glossary.banned if glossary else (), [match.start for match in matches]
+    unbroken = [(match.start, match.end) for match in matches]
+
+    def excess(sentence: str) -> float:
+        if len(sentence) * _PLACEHOLDER_TOKENS < _SENTENCE_TOKENS:
+            return 0
+        tokens = direction.checkpoint.source_vocabulary.encode(sentence.replace(WORD_MARK, " a" * _PLACEHOLDER_TOKENS))
+        # A run of unknown letters is one token, however long.
+        return max(len(tokens.tokens), len(sentence) / 8) / _SENTENCE_TOKENS
+
+    def pinned(start: int, end: int) -> Sentence:
+        own = matches[bisect_left(starts, start) : bisect_left(starts, end)]
+        own = [replace(match, start=match.start - start, end=min(match.end, end) - start) for match in own]
+        behind = {place - start: marks[place] for place in range(start, end) if place in marks} if marks else {}
+        return pin_sentence(text[start:end], own, behind, banned, direction)
+
+    spans = [
+        part
+        for span in sentences(text, direction.source, unbroken)
+        for part in within_limit(text, span, unbroken, excess)
+    ]
+    return Segment(source, text, marks, offsets, root, matches, [(span, pinned(*span)) for span in spans], key)
+
+
+def _without_access_key(parts: Marked, language: str) -> tuple[Marked, str]:
+    """Documents see to their own. In plain text, an underscore is one only in a label, and only in a real word."""
+    text = flatten(parts)
+    if "_" not in text or len(text) > _LONGEST_LABEL:
+        return parts, ""
+    word = re.search(r"(?<![^\W_])([^\W_]*)_([^\W_]*)", text)
+    is_key = word is not None and not text.endswith(".") and is_word(word[1] + word[2], language)
+    return accelerators.remove(parts, Dialect(accelerators="_", bare_underscores=is_key))
+
+
+def _running_text(parts: Marked) -> tuple[str, dict[int, str | Code], Ints, Tag]:
+    pieces: list[str] = []
+    marks: dict[int, str | Code] = {}
+    starts: list[int] = []
+    ends: list[int] = []
+    open_tags, position = [Tag(None, 0)], 0
+
+    def add(piece: str, behind: str | Code | None = None) -> None:
+        nonlocal position
+        pieces.append(piece)
+        if behind is None:
+            starts.extend(range(position, position + len(piece)))
+            ends.extend(range(position + 1, position + len(piece) + 1))
+            position += len(piece)
+        else:
+            marks[len(starts)] = behind
+            starts.append(position)
+            ends.append(position := position + len(flatten((behind,))))
+
+    for part in parts:
+        if isinstance(part, str):
+            done = 0
+            for (start, end), mark in placeholders(part):
+                add(part[done:start])
+                add(mark, part[start:end])
+                done = end
+            add(part[done:])
+        elif part.role in (Role.WORD, Role.BREAK):
+            add(WORD_MARK if part.role is Role.WORD else BREAK_MARK, part)
+        else:
+            _nest(open_tags, part, len(starts))
+            position += len(part.raw)
+    if len(open_tags) > 1:
+        raise InputError("an inline code is opened but never closed")
+    open_tags[0].end = len(starts)
+    return "".join(pieces), marks, np.array([starts, ends], np.int32).T, open_tags[0]
+
+
+def _nest(open_tags: list[Tag], code: Code, place: int) -> None:
+    if code.role is Role.CLOSE:
+        if len(open_tags) == 1:
+            raise InputError("an inline code is closed but was never opened")
+        tag = open_tags.pop()
+        tag.end, tag.closing = place, code
+        return
+    tag = Tag(code, place, place)
+    open_tags[-1].children.append(tag)
+    if code.role is Role.OPEN:
+        open_tags.append(tag)
+        if len(open_tags) > MAX_NESTING + 1:
+            raise LimitError(f"tags are nested deeper than the limit of {MAX_NESTING}")

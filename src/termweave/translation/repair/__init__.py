@@ -1,0 +1,1 @@
+"""Drafts, their faults, and the remedies."""

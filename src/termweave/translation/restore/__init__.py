@@ -1,0 +1,1 @@
+"""From the best drafts to the finished text."""

@@ -1,0 +1,109 @@
+"""The last word on a sentence: repairs what no retry mended, and says what remains wrong."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import regex
+
+from termweave.alignment.links import links, words
+from termweave.backends.local.direction import Direction
+from termweave.decoding import Floats, Ints
+from termweave.languages.casing import capitalised, is_all_caps
+from termweave.languages.codes import base, uses_spaces
+from termweave.languages.dictionary import listed_lemma
+from termweave.languages.tokens import takes_any_case
+from termweave.text.edits import Edit
+from termweave.text.subwords import UNKNOWN_MARK, Span
+from termweave.translation.prepare.pins import Kind, Pin, Sentence
+from termweave.translation.repair.drafts import Draft, anchored
+from termweave.translation.repair.faults import Fault, FaultKind
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    text: str
+    score: float
+    places: dict[Pin, Span]
+    faults: list[tuple[Fault, str]]  # each with the target text that it is about
+    source_words: Ints
+    target_words: Ints
+    weights: Floats  # [target words, source words]
+    links: list[tuple[int, int]]
+
+
+def gap_between(gap: str, language: str) -> str:
+    """The space between two sentences, as the target language writes it."""
+    return gap if gap not in ("", " ") else " " * uses_spaces(language)
+
+
+def finish(draft: Draft, faults: list[Fault], sentence: Sentence, direction: Direction) -> Finished:
+    noted = [(fault, draft.text[slice(*fault.target)]) for fault in faults]
+    loops = [fault.target for fault in faults if fault.flaw is FaultKind.LOOP and draft.is_free(fault.target)]
+    draft = draft.edited((span, "") for span in loops)
+    draft = draft.edited((found.span(), "?") for found in regex.finditer(UNKNOWN_MARK, draft.text))
+    if not draft.text.strip():
+        return _untranslated(sentence, noted)
+    for pin in sentence.pins:
+        if pin.is_copied and pin not in draft.places:
+            draft = _insert(draft, pin, sentence)
+    draft = _in_order(draft, sentence)
+    draft = draft.edited(_casing(draft, sentence, direction))
+    source_words, target_words = words(sentence.text), words(draft.text)
+    weights = anchored(draft).between(source_words, target_words)
+    return Finished(draft.text, draft.score, draft.places, noted, source_words, target_words, weights, links(weights))
+
+
+def _untranslated(sentence: Sentence, noted: list[tuple[Fault, str]]) -> Finished:
+    spans, places = words(sentence.text), {pin: pin.span for pin in sentence.pins if pin.is_copied}
+    weights = np.eye(len(spans), dtype=np.float32)
+    noted = [(Fault(FaultKind.COPY), sentence.text), *(one for one in noted if one[0].flaw is FaultKind.TERM)]
+    return Finished(sentence.text, -100.0, places, noted, spans, spans, weights, links(weights))
+
+
+def _insert(draft: Draft, pin: Pin, sentence: Sentence) -> Draft:
+    """After the translation of the nearest word before it."""
+    source_words, target_words = words(sentence.text), words(draft.text)
+    linked = links(anchored(draft).between(source_words, target_words))
+    earlier = [(i, j) for i, j in linked if source_words[i, 1] <= pin.start]
+    place = int(target_words[max(earlier)[1], 1]) if earlier else 0
+    place = max([place, *(end for start, end in draft.places.values() if start < place < end)])
+    if pin.end == len(sentence.text):
+        place = len(draft.text)
+    own = sentence.text[pin.start : pin.end]
+    start = place + bool(place)
+    padded = " " * bool(place) + own + " " * (not place or draft.text[place : place + 1].isalnum())
+    draft = draft.edited([((place, place), padded)])
+    return replace(draft, places=draft.places | {pin: (start, start + len(own))})
+
+
+def _in_order(draft: Draft, sentence: Sentence) -> Draft:
+    """Placeholders without numbers must keep their order, or a program reads its arguments as the wrong types."""
+    pins = [pin for pin in sentence.pins if pin.ordered]
+    spans = sorted(draft.places[pin] for pin in pins)
+    moved = replace(draft, places=draft.places | dict(zip(pins, spans, strict=True)))
+    return moved.edited((span, sentence.text[pin.start : pin.end]) for pin, span in zip(pins, spans, strict=True))
+
+
+def _casing(draft: Draft, sentence: Sentence, direction: Direction) -> list[Edit]:
+    """Capitals throughout, or a small first letter, where the source has them."""
+    if is_all_caps(sentence.text, direction.source):
+        fixed = [span for pin, span in draft.places.items() if _keeps_case(pin)]
+        found = regex.finditer(r"\p{Ll}", draft.text)
+        return [(one.span(), one[0].upper()) for one in found if not any(a <= one.start() < b for a, b in fixed)]
+    source, first = (regex.search(r"\w+|\ufffc", text) for text in (sentence.text, draft.text))
+    if not source or not first or not draft.is_free(first.span()) or not first[0][1:].islower():
+        return []
+    word, small = first[0], first[0].lower()
+    if source[0].istitle() and word == small:
+        return [(first.span(), capitalised(word))]
+    is_common = source[0].islower() and word != small and listed_lemma(small, base(direction.target))
+    # German writes its nouns with capitals, and lists their lemmas so.
+    if is_common and not (listed_lemma(word, base(direction.target)) or small)[0].isupper():
+        return [(first.span(), small)]
+    return []
+
+
+def _keeps_case(pin: Pin) -> bool:
+    if pin.kind is Kind.TERM:
+        return pin.entry.do_not_translate or not takes_any_case(pin.entry.targets[0])
+    return pin.is_copied
