@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from termweave.documents.core.document import LARGEST_TEXT, Document, Request, UnsupportedError
+from termweave.documents.core.document import LARGEST_TEXT, Document, ReadOptions, UnsupportedError
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath, read_bytes
 
@@ -54,10 +54,10 @@ def read(
     chosen = _choose(name, format)
     if len(data) > chosen.limit:
         raise LimitError(f"is larger than the limit of {chosen.limit // MEBIBYTE} MiB", name)
-    reader: Callable[[bytes, Request], Document] = getattr(
+    reader: Callable[[bytes, ReadOptions], Document] = getattr(
         import_module(f"{__package__}.formats.{chosen.module}"), chosen.reader
     )
-    return reader(data, Request(name, target, overwrite))
+    return reader(data, ReadOptions(name, target, overwrite))
 
 
 def load(path: StrPath, format: str | None = None, *, target: str | None = None, overwrite: bool = False) -> Document:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from termweave.documents.core.document import Document, Request, Results, Segment
+from termweave.documents.core.document import Document, ReadOptions, Segment, WriteContext
 from termweave.documents.core.encoding import Encoding
 from termweave.documents.core.inline import SPACE, Named, codes_of, has_words, nest, trim
 from termweave.documents.core.scripts import seal
@@ -16,8 +16,8 @@ from termweave.text.markup import Code, Marked, Role
 
 LINE_END = re.compile(r"\r\n?|\n")
 
-Render = Callable[[Results], str | None]  # None leaves the text as it is
-Write = Callable[[Marked, Results], str]
+Render = Callable[[WriteContext], str | None]  # None leaves the text as it is
+Write = Callable[[Marked, WriteContext], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,18 +29,18 @@ class Excerpt(Named):
 
 
 class SourceBuffer:
-    def __init__(self, text: str, request: Request, encoding: Encoding | None = None) -> None:
+    def __init__(self, text: str, options: ReadOptions, encoding: Encoding | None = None) -> None:
         self.text = text
-        self.request = request
+        self.options = options
         self.encoding = encoding or Encoding()
         self.newline = found[0] if (found := LINE_END.search(text)) else "\n"
         self._segments: list[tuple[int, Segment]] = []
         self._edits: list[tuple[int, int, Render]] = []
 
     @classmethod
-    def decode(cls, data: bytes, request: Request, declaration: re.Pattern[str] | None = None) -> "SourceBuffer":
-        encoding = Encoding.of(data, request.name, declaration)
-        return cls(encoding.decode(data, request.name), request, encoding)
+    def decode(cls, data: bytes, options: ReadOptions, declaration: re.Pattern[str] | None = None) -> "SourceBuffer":
+        encoding = Encoding.of(data, options.name, declaration)
+        return cls(encoding.decode(data, options.name), options, encoding)
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -57,7 +57,7 @@ class SourceBuffer:
         return f"line {self.line(offset)}" + (label and f", {label}")
 
     def error(self, cause: str, offset: int) -> InputError:
-        return InputError(cause, self.request.name, self.line(offset))
+        return InputError(cause, self.options.name, self.line(offset))
 
     def indent_before(self, offset: int) -> str:
         """The white space before an item, from its line end on, with which to add a sibling."""
@@ -78,7 +78,7 @@ class SourceBuffer:
 
     def replace(self, start: int, end: int, text: str) -> None:
         """An edit that comes with any translation, such as the file's language."""
-        self.edit(start, end, lambda results: text if results.translations else None)
+        self.edit(start, end, lambda context: text if context.translations else None)
 
     def add_prose(
         self, parts: Iterable[str | Code], start: int, end: int, key: str, write: Write, view: str | None = None
@@ -99,20 +99,20 @@ class SourceBuffer:
         self.edit(
             start,
             end,
-            lambda results: write(results.translations[segment], results) if segment in results.translations else None,
+            lambda context: write(context.translations[segment], context) if segment in context.translations else None,
         )
 
-    def join(self, parts: Marked, results: Results, escape: Callable[[str], str]) -> str:
+    def join(self, parts: Marked, context: WriteContext, escape: Callable[[str], str]) -> str:
         return "".join(
             escape(part)
             if isinstance(part, str)
-            else self.copy(results, part.start, part.end)
+            else self.copy(context, part.start, part.end)
             if isinstance(part, Excerpt)
             else part.raw
             for part in parts
         )
 
-    def copy(self, results: Results, start: int, end: int) -> str:
+    def copy(self, context: WriteContext, start: int, end: int) -> str:
         """A stretch of the text with the edits inside it."""
         pieces = []
         edits = self._sorted_edits
@@ -120,7 +120,7 @@ class SourceBuffer:
             first, last, render = edits[index]
             if first > end:
                 break
-            if first >= start and last <= end and (text := render(results)) is not None:
+            if first >= start and last <= end and (text := render(context)) is not None:
                 pieces += [self.text[start:first], text]
                 start = last
         return "".join([*pieces, self.text[start:end]])
@@ -129,12 +129,12 @@ class SourceBuffer:
     def segments(self) -> list[Segment]:
         return [segment for _, segment in sorted(self._segments, key=lambda placed: placed[0])]
 
-    def render(self, results: Results) -> bytes:
-        text = self.copy(results, 0, len(self.text))
+    def render(self, context: WriteContext) -> bytes:
+        text = self.copy(context, 0, len(self.text))
         return self.encoding.encode(text) if text == self.text else self.encoding.encode_translated(text)
 
     def document(self, **facts: Any) -> Document:
-        return Document(self.segments, self.render, self.request.name, self.request.overwrite, **facts)
+        return Document(self.segments, self.render, self.options.name, self.options.overwrite, **facts)
 
     @cached_property
     def _sorted_edits(self) -> list[tuple[int, int, Render]]:

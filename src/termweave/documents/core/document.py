@@ -33,7 +33,7 @@ Warn = Callable[[Segment, str, str], None]  # takes a segment, a kind of warning
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ReadOptions:
     """What a format needs to know to read a file."""
 
     name: StrPath | None
@@ -56,7 +56,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Results:
+class WriteContext:
     """What a format needs to write a file. Without translations, it changes nothing."""
 
     translations: Mapping[Segment, Marked]
@@ -66,7 +66,7 @@ class Results:
 @dataclass(frozen=True)
 class Document:
     segments: Sequence[Segment]
-    render: Callable[[Results], bytes] = field(repr=False)
+    render: Callable[[WriteContext], bytes] = field(repr=False)
     name: StrPath | None = None
     overwrite: bool = False
     bilingual: bool = False
@@ -92,4 +92,4 @@ class Document:
                 warn(segment, "untranslated", "left as it was: the translation is empty")
             else:
                 usable[segment] = unseal(parts)
-        return self.render(Results(usable, warn))
+        return self.render(WriteContext(usable, warn))

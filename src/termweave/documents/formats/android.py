@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from termweave.documents.core.buffer import SourceBuffer, spellings
-from termweave.documents.core.document import Document, Request, Results, UnsupportedError
+from termweave.documents.core.document import Document, ReadOptions, UnsupportedError, WriteContext
 from termweave.documents.core.encoding import XML_DECLARATION
 from termweave.documents.core.inline import SPACE, TAG, merge
 from termweave.documents.formats import xliff
@@ -15,7 +15,7 @@ from termweave.documents.markup.tree import (
     Element,
     Node,
     Opaque,
-    Text,
+    TextNode,
     escape_cdata,
     escape_text,
     start_tag,
@@ -41,13 +41,13 @@ class _Verbatim(Literal):
     """An element such as <xliff:g>, which may hold a printf argument, but is written without escapes."""
 
 
-def read(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request, XML_DECLARATION)
+def read(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options, XML_DECLARATION)
     root = xml_tree.parse(buffer)
     if root.local_name == "xliff":
         return xliff.read_tree(buffer, root)
     if root.name != "resources":
-        raise UnsupportedError(f"is neither Android resources nor XLIFF: its root is <{root.name}>", request.name)
+        raise UnsupportedError(f"is neither Android resources nor XLIFF: its root is <{root.name}>", options.name)
     for element in root.elements():
         name = element.attributes.get("name", "") + element.attributes.get("product", "")
         if "false" in (element.attributes.get("translatable"), root.attributes.get("translatable")):
@@ -76,15 +76,15 @@ class _String:
         )
         buffer.edit(element.inner_start, element.inner_end, self.write)
 
-    def write(self, results: Results) -> str | None:
-        if not self.message.is_translated(results):
+    def write(self, context: WriteContext) -> str | None:
+        if not self.message.is_translated(context):
             return None
-        nodes = [node for node in self._element.children if not isinstance(node, Text) or node.value.strip()]
-        cdata = len(nodes) == 1 and isinstance(nodes[0], Text) and nodes[0].cdata
+        nodes = [node for node in self._element.children if not isinstance(node, TextNode) or node.value.strip()]
+        cdata = len(nodes) == 1 and isinstance(nodes[0], TextNode) and nodes[0].cdata
         escape_xml = partial(escape_cdata if cdata else escape_text, self._buffer)
         escapes = _ESCAPES | spellings(re.compile(_ESCAPE), self._raw, _unescape)
         pieces = []
-        for part in self.message.parts(results):
+        for part in self.message.parts(context):
             if isinstance(part, _Verbatim) or not isinstance(part, str | Literal):
                 pieces.append(part.raw)
             elif isinstance(part, str):
@@ -101,10 +101,10 @@ class _String:
     def _read(self, element: Element) -> Marked:
         self._quoted = False
         nodes = list(element.children)
-        if nodes and isinstance(first := nodes[0], Text):
-            nodes[0] = Text(first.value.lstrip(SPACE), first.start, first.end)
-        if nodes and isinstance(last := nodes[-1], Text):
-            nodes[-1] = Text(
+        if nodes and isinstance(first := nodes[0], TextNode):
+            nodes[0] = TextNode(first.value.lstrip(SPACE), first.start, first.end)
+        if nodes and isinstance(last := nodes[-1], TextNode):
+            nodes[-1] = TextNode(
                 re.sub(rf"(?<![\\{SPACE}])[{SPACE}]++\Z|\A[{SPACE}]++\Z", "", last.value), last.start, last.end
             )
         return merge(self._parts(nodes))
@@ -112,7 +112,7 @@ class _String:
     def _parts(self, nodes: list[Node]) -> Iterator[str | Code]:
         text = self._buffer.text
         for node in nodes:
-            if isinstance(node, Text):
+            if isinstance(node, TextNode):
                 yield _TOKEN.sub(self._decode, node.value)
             elif isinstance(node, Opaque):
                 yield Code(text[node.start : node.end], Role.WORD if node.is_word else Role.ANCHOR)
@@ -141,7 +141,7 @@ def _unescape(escape: str) -> str:
 def _add_plurals(buffer: SourceBuffer, element: Element, name: str) -> None:
     items = {item.attributes.get("quantity", ""): item for item in element.elements("item")}
     other = items.get("other")
-    forms = {form.category: form for form in plurals.forms(buffer.request.target if other else None, items)}
+    forms = {form.category: form for form in plurals.forms(buffer.options.target if other else None, items)}
     strings = {
         quantity: _String(buffer, item, f"{name} [{quantity}]", other if forms[quantity].needs_count else None)
         for quantity, item in items.items()
@@ -151,15 +151,15 @@ def _add_plurals(buffer: SourceBuffer, element: Element, name: str) -> None:
         return
     general = strings["other"]
 
-    def add_forms(results: Results) -> str | None:
-        if (text := general.write(results)) is None:
+    def add_forms(context: WriteContext) -> str | None:
+        if (text := general.write(context)) is None:
             return None
         added = [form for form in forms.values() if form.category not in items]
-        plurals.warn_of_guesses(results, general.message.segments, [form.category for form in added if form.is_guess])
+        plurals.warn_of_guesses(context, general.message.segments, [form.category for form in added if form.is_guess])
         tags = (with_attributes(start_tag(buffer, other), {"quantity": form.category}) for form in added)
         return "".join(f"{tag}{text}</item>{buffer.indent_before(other.start)}" for tag in tags)
 
     buffer.edit(other.start, other.start, add_forms)
     for item in (item for quantity, item in items.items() if quantity not in forms):
         start = item.start - len(buffer.indent_before(item.start))
-        buffer.edit(start, item.end, lambda results: "" if general.message.is_translated(results) else None)
+        buffer.edit(start, item.end, lambda context: "" if general.message.is_translated(context) else None)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Document, Request
+from termweave.documents.core.document import Document, ReadOptions
 from termweave.documents.core.inline import TEMPLATE
 from termweave.documents.markup import html_tree
-from termweave.documents.markup.flow import Flow, Kind
+from termweave.documents.markup.flow import Display, Flow
 from termweave.documents.markup.html_tree import BLOCKS, VOID, names
 from termweave.documents.markup.tree import Element, set_attribute
 
@@ -28,15 +28,15 @@ class HtmlRules:
     protected: re.Pattern[str] = re.compile(TEMPLATE)
     soft_wraps: bool = True
 
-    def kind(self, element: Element) -> Kind:
+    def display(self, element: Element) -> Display:
         name = element.name
         if name in self.non_splitting or (name in _STYLES and name not in self.splitting):
-            return Kind.STYLE
+            return Display.STYLE
         if name in BLOCKS or name in self.splitting:
-            return Kind.BLOCK
+            return Display.BLOCK
         if name == "br":
-            return Kind.BREAK
-        return Kind.WORD if name in VOID or name in _KEPT else Kind.ITEM
+            return Display.BREAK
+        return Display.WORD if name in VOID or name in _KEPT else Display.ITEM
 
     def translates(self, element: Element, inherited: bool) -> bool:
         wish = element.attributes.get("translate", "inherit").lower()
@@ -54,8 +54,8 @@ class HtmlRules:
         return found
 
 
-def read(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request, _CHARSET)
+def read(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options, _CHARSET)
     # A browser would misread UTF-8 in a page that names no encoding, so an ASCII page stays ASCII.
     if data.isascii() and not _CHARSET.search(buffer.text) and re.search(r"<html\b", buffer.text, re.IGNORECASE):
         buffer.encoding = replace(buffer.encoding, codec="ascii", errors="xmlcharrefreplace")
@@ -66,7 +66,7 @@ def read_buffer(buffer: SourceBuffer, rules: HtmlRules) -> Document:
     root = html_tree.parse(buffer, 0, len(buffer.text))
     Flow(buffer, rules).add(root)
     page = root.find("html")
-    if page and buffer.request.target:
+    if page and buffer.options.target:
         for name in {"lang", "xml:lang"} & page.attributes.keys():
-            set_attribute(buffer, page, name, buffer.request.target)
+            set_attribute(buffer, page, name, buffer.options.target)
     return buffer.document(source_language=(page and page.attributes.get("lang")) or None)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from termweave.documents.core.buffer import SourceBuffer, spellings
-from termweave.documents.core.document import DEEPEST_NESTING, Document, Request, Results
+from termweave.documents.core.document import DEEPEST_NESTING, Document, ReadOptions, WriteContext
 from termweave.documents.messages import plurals
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.message import Message, Origin
@@ -29,12 +29,12 @@ class _Value:
     members: list["_Value"] = field(default_factory=list)
 
 
-def read(data: bytes, request: Request) -> Document:
-    return _Catalogue(SourceBuffer.decode(data, request), Dialect(i18next=True)).document()
+def read(data: bytes, options: ReadOptions) -> Document:
+    return _Catalogue(SourceBuffer.decode(data, options), Dialect(i18next=True)).document()
 
 
-def read_arb(data: bytes, request: Request) -> Document:
-    return _Catalogue(SourceBuffer.decode(data, request), Dialect(icu=True)).document()
+def read_arb(data: bytes, options: ReadOptions) -> Document:
+    return _Catalogue(SourceBuffer.decode(data, options), Dialect(icu=True)).document()
 
 
 class _Catalogue:
@@ -55,15 +55,15 @@ class _Catalogue:
         else:
             self._add(root, "")
         locale = next((member for member in root.members if member.key == "@@locale"), None)
-        if locale and buffer.request.target:
-            buffer.replace(locale.start, locale.end, json.dumps(buffer.request.target.replace("-", "_")))
+        if locale and buffer.options.target:
+            buffer.replace(locale.start, locale.end, json.dumps(buffer.options.target.replace("-", "_")))
         return buffer.document(source_language=locale.text if locale else None)
 
     def _add(self, value: _Value, path: str, plural: _Value | None = None) -> Message | None:
         if value.text is not None:
             origin = Origin(self._buffer, value.start, path, self._dialect, path)
             message = Message((value.text,), origin, plural=(plural.text or "",) if plural else None)
-            self._buffer.edit(value.start, value.end, lambda results: self._spell(value, message, results))
+            self._buffer.edit(value.start, value.end, lambda context: self._spell(value, message, context))
             return message
         strings = {member.key: member for member in value.members if member.text is not None}
         for member in value.members:
@@ -84,7 +84,7 @@ class _Catalogue:
         present = {category for category in plurals.CATEGORIES if f"{stem}_{category}" in strings}
         if "other" not in present or (len(present) == 1 and "count" not in (strings[f"{stem}_other"].text or "")):
             return {}
-        forms = plurals.forms(self._buffer.request.target, present, stem.endswith("_ordinal"))
+        forms = plurals.forms(self._buffer.options.target, present, stem.endswith("_ordinal"))
         return {form.category: form for form in forms}
 
     def _add_forms(self, other: _Value, message: Message, added: list[plurals.Form]) -> None:
@@ -92,20 +92,20 @@ class _Catalogue:
         stem = other.key.removesuffix("other")
         colon, separator = buffer.text[other.key_span[1] : other.start], f",{buffer.indent_before(start)}"
 
-        def write(results: Results) -> str | None:
-            if (text := self._spell(other, message, results)) is None:
+        def write(context: WriteContext) -> str | None:
+            if (text := self._spell(other, message, context)) is None:
                 return None
-            plurals.warn_of_guesses(results, message.segments, [form.category for form in added if form.is_guess])
+            plurals.warn_of_guesses(context, message.segments, [form.category for form in added if form.is_guess])
             keys = (json.dumps(stem + form.category, ensure_ascii=self._is_ascii) for form in added)
             return "".join(key + colon + text + separator for key in keys)
 
         buffer.edit(start, start, write)
 
-    def _spell(self, value: _Value, message: Message, results: Results) -> str | None:
-        if not message.is_translated(results):
+    def _spell(self, value: _Value, message: Message, context: WriteContext) -> str | None:
+        if not message.is_translated(context):
             return None
         kept = spellings(_ESCAPE, self._buffer.text[value.start : value.end], lambda escape: json.loads(f'"{escape}"'))
-        text = message.text(results)
+        text = message.text(context)
         escapes = {ord(char): json.dumps(char, ensure_ascii=self._is_ascii)[1:-1] for char in set(text)}
         return f'"{text.translate(escapes | kept)}"'
 
@@ -122,7 +122,7 @@ def _parse(buffer: SourceBuffer) -> _Value:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise buffer.error(f"is not valid JSON: {cause[0].lower()}{cause[1:]}", error.pos) from error
     except RecursionError:
-        buffer.request.check_depth(DEEPEST_NESTING + 1)
+        buffer.options.check_depth(DEEPEST_NESTING + 1)
     tokens = _TOKEN.finditer(buffer.text)
     return _value(buffer, next(tokens), tokens, 0)
 
@@ -132,7 +132,7 @@ def _value(buffer: SourceBuffer, first: re.Match[str], tokens: Iterator[re.Match
     if first[0].startswith('"'):
         value.text = _string(buffer, first)
     elif first[0] in ("{", "["):
-        buffer.request.check_depth(depth + 1, buffer.line(value.start))
+        buffer.options.check_depth(depth + 1, buffer.line(value.start))
         while (token := next(tokens))[0] not in ("}", "]"):
             is_named = first[0] == "{"
             member = _value(buffer, next(tokens) if is_named else token, tokens, depth + 1)

@@ -3,11 +3,11 @@
 from functools import partial
 
 from termweave.documents.core.buffer import LINE_END, SourceBuffer
-from termweave.documents.core.document import Document, Request
+from termweave.documents.core.document import Document, ReadOptions
 
 
-def read(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request)
+def read(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options)
     write = partial(buffer.join, escape=partial(LINE_END.sub, " "))
     for number, (start, line) in enumerate(buffer.lines()):
         buffer.add_prose([line], start, start + len(line), str(number), write)

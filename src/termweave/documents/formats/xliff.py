@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Document, Request, Results
+from termweave.documents.core.document import Document, ReadOptions, WriteContext
 from termweave.documents.core.encoding import XML_DECLARATION
 from termweave.documents.core.inline import Named, map_text, merge, texts_of
 from termweave.documents.markup import xml_tree
@@ -13,7 +13,7 @@ from termweave.documents.markup.tree import (
     Element,
     Node,
     Opaque,
-    Text,
+    TextNode,
     escape_text,
     set_attribute,
     start_tag,
@@ -34,15 +34,15 @@ _REVIEW_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggest
 _REVIEW_2 = {"state": "translated", "subState": "termweave:needs-review"}  # 2.0 has no state of its own for this
 
 
-def read(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request, XML_DECLARATION)
+def read(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options, XML_DECLARATION)
     return read_tree(buffer, xml_tree.parse(buffer))
 
 
 def read_tree(buffer: SourceBuffer, root: Element) -> Document:
     if root.local_name != "xliff":
         raise buffer.error(f"is not XLIFF: its root element is <{root.name}>", root.start)
-    request = buffer.request
+    options = buffer.options
     is_2 = root.attributes.get("version", "").startswith("2")
     source_name, target_name = ("srcLang", "trgLang") if is_2 else ("source-language", "target-language")
     sources = (node.text() for node in root.descendants() if isinstance(node, Element) and node.local_name == "source")
@@ -53,10 +53,10 @@ def read_tree(buffer: SourceBuffer, root: Element) -> Document:
             _add_unit(
                 buffer, unit, f"{number}/{unit.attributes.get('id')}", replace(dialect, positions=_is_apple(file))
             )
-        if request.target and not request.is_target(holder.attributes.get(target_name)) and not (is_2 and number):
-            set_attribute(buffer, holder, target_name, request.target)
+        if options.target and not options.is_target(holder.attributes.get(target_name)) and not (is_2 and number):
+            set_attribute(buffer, holder, target_name, options.target)
     declared = (root if is_2 else root.find("file") or root).attributes
-    request.check_existing(declared.get(target_name), buffer.segments)
+    options.check_existing(declared.get(target_name), buffer.segments)
     return buffer.document(
         bilingual=True, source_language=declared.get(source_name), target_language=declared.get(target_name)
     )
@@ -101,23 +101,23 @@ def _add_text(origin: Origin, holder: Element, source: Element, preserves_space:
         origin = replace(origin, dialect=replace(origin.dialect, positions=True))
     message = Message(parts, origin, None if is_copy or is_empty else existing, "needs" in state or state == "new")
 
-    def write_target(results: Results) -> str | None:
-        if not message.is_filled(results):
+    def write_target(context: WriteContext) -> str | None:
+        if not message.is_filled(context):
             return None
         name = f"{source.prefix}target"
         tag = re.sub(r"\s*/>$", ">", start_tag(buffer, target)) if target else f"<{name}>"
         values = {} if is_2 else dict(_REVIEW_1)
         if "xml:space" in source.attributes:
             values["xml:space"] = "preserve" if source.attributes["xml:space"] == "preserve" else "default"
-        if target and "xml:lang" in target.attributes and buffer.request.target:
-            values["xml:lang"] = buffer.request.target
+        if target and "xml:lang" in target.attributes and buffer.options.target:
+            values["xml:lang"] = buffer.options.target
         indent = "" if target else buffer.indent_before(source.start)
-        return f"{indent}{with_attributes(tag, values)}{_spell(buffer, message.parts(results))}</{name}>"
+        return f"{indent}{with_attributes(tag, values)}{_spell(buffer, message.parts(context))}</{name}>"
 
     buffer.edit(*((target.start, target.end) if target else (source.end, source.end)), write_target)
     review = _REVIEW_2 if is_2 else {"approved": "no"} if "approved" in holder.attributes else {}
     tag = with_attributes(start_tag(buffer, holder), review)
-    buffer.edit(holder.start, holder.inner_start, lambda results: tag if message.is_filled(results) else None)
+    buffer.edit(holder.start, holder.inner_start, lambda context: tag if message.is_filled(context) else None)
 
 
 def _unwrap(text: str) -> str:
@@ -138,7 +138,7 @@ def _parts(buffer: SourceBuffer, nodes: list[Node]) -> Iterator[str | Code]:
             if node is ends[protected.attributes["id"]]:
                 yield Code(buffer.text[protected.start : node.end], Role.WORD)
                 protected = None
-        elif isinstance(node, Text):
+        elif isinstance(node, TextNode):
             yield node.value
         elif isinstance(node, Opaque):
             yield Code(buffer.text[node.start : node.end], Role.WORD if node.is_word else Role.ANCHOR)

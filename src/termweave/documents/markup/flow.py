@@ -16,7 +16,7 @@ from termweave.documents.markup.tree import (
     Element,
     Node,
     Opaque,
-    Text,
+    TextNode,
     escape_cdata,
     find_attribute,
     start_tag,
@@ -26,7 +26,7 @@ from termweave.text.markup import Code, Role
 _ENTITY = re.compile(ENTITY)
 
 
-class Kind(Enum):
+class Display(Enum):
     BLOCK = auto()  # ends the sentences around it
     ITEM = auto()  # part of a sentence, or a text of its own where no words surround it: a link
     STYLE = auto()  # always part of a sentence
@@ -43,7 +43,7 @@ class Rules(Protocol):
     def protected(self) -> re.Pattern[str]:
         """Finds stretches of text that are codes."""
 
-    def kind(self, element: Element) -> Kind: ...
+    def display(self, element: Element) -> Display: ...
 
     def translates(self, element: Element, inherited: bool) -> bool: ...
 
@@ -70,7 +70,7 @@ class Flow:
                 run = []
                 if isinstance(node, Element):
                     self.add(node, self._enter(node, translated))
-                elif isinstance(node, Text) and translated:
+                elif isinstance(node, TextNode) and translated:
                     write = partial(self._buffer.join, escape=partial(escape_cdata, self._buffer))
                     self._buffer.add_prose([node.value], node.start, node.end, f"text {next(self._runs)}", write)
             else:
@@ -86,7 +86,7 @@ class Flow:
 
     def _add_run(self, run: Sequence[Node], translated: bool, key: str) -> None:
         worded = [node for node in run if isinstance(node, Element) and self._has_words(node)]
-        stand_apart = len(worded) == 1 or all(self._rules.kind(node) is Kind.ITEM for node in worded)
+        stand_apart = len(worded) == 1 or all(self._rules.display(node) is Display.ITEM for node in worded)
         if not translated:
             for node in run:
                 if isinstance(node, Element):
@@ -104,7 +104,7 @@ class Flow:
     def _parts(self, nodes: Sequence[Node]) -> Iterator[str | Code]:
         excerpt = self._buffer.excerpt
         for node in nodes:
-            if isinstance(node, Text):
+            if isinstance(node, TextNode):
                 yield from self._text_parts(node)
             elif isinstance(node, Opaque):
                 yield excerpt(node.start, node.end, Role.WORD if node.is_word else Role.ANCHOR)
@@ -119,7 +119,7 @@ class Flow:
                 yield from self._parts(node.children)
                 yield excerpt(node.inner_end, node.end, Role.CLOSE)
 
-    def _text_parts(self, node: Text) -> Sequence[str | Code]:
+    def _text_parts(self, node: TextNode) -> Sequence[str | Code]:
         def excerpt(found: re.Match[str]) -> Code:
             return self._buffer.excerpt(node.start + found.start(), node.start + found.end(), *role_of(found))
 
@@ -129,17 +129,17 @@ class Flow:
         return map_text(split(self._rules.protected, raw, excerpt), html.unescape)
 
     def _role_of_whole(self, element: Element) -> Role:
-        kind = self._rules.kind(element)
-        if kind is Kind.BREAK:
+        display = self._rules.display(element)
+        if display is Display.BREAK:
             return Role.BREAK
-        return Role.ANCHOR if kind is Kind.STYLE and not element.children else Role.WORD
+        return Role.ANCHOR if display is Display.STYLE and not element.children else Role.WORD
 
     def _is_block(self, node: Node) -> bool:
-        return self._holds_block(node) if isinstance(node, Element) else isinstance(node, Text) and node.cdata
+        return self._holds_block(node) if isinstance(node, Element) else isinstance(node, TextNode) and node.cdata
 
     def _finds_block(self, element: Element) -> bool:
-        kind = self._rules.kind(element)
-        return kind is Kind.BLOCK or (kind is not Kind.WORD and any(map(self._is_block, element.children)))
+        display = self._rules.display(element)
+        return display is Display.BLOCK or (display is not Display.WORD and any(map(self._is_block, element.children)))
 
     def _finds_words(self, element: Element) -> bool:
         return self._rules.translates(element, True) and any(
@@ -162,9 +162,9 @@ def add_attribute(buffer: SourceBuffer, element: Element, name: str, key: str) -
         start,
         end,
         key,
-        lambda parts, results: added_quote + buffer.join(parts, results, str).translate(escapes) + added_quote,
+        lambda parts, context: added_quote + buffer.join(parts, context, str).translate(escapes) + added_quote,
     )
 
 
 def _is_words(node: Node) -> bool:
-    return isinstance(node, Text) and bool(LETTER.search(node.value))
+    return isinstance(node, TextNode) and bool(LETTER.search(node.value))

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Document, Request
+from termweave.documents.core.document import Document, ReadOptions
 from termweave.documents.core.inline import TEMPLATE
 from termweave.documents.formats import html
 from termweave.documents.markup import xml_tree
-from termweave.documents.markup.flow import Flow, Kind
+from termweave.documents.markup.flow import Display, Flow
 from termweave.documents.markup.tree import Element
 
 Tags = Collection[str]
@@ -24,12 +24,12 @@ class _XmlRules:
     protected: re.Pattern[str] = re.compile(TEMPLATE)
     soft_wraps: bool = False
 
-    def kind(self, element: Element) -> Kind:
+    def display(self, element: Element) -> Display:
         if element.name in self.splitting:
-            return Kind.BLOCK
+            return Display.BLOCK
         if element.name in self.ignored or not element.children:
-            return Kind.WORD
-        return Kind.ITEM if self.outline_detection and element.name not in self.non_splitting else Kind.STYLE
+            return Display.WORD
+        return Display.ITEM if self.outline_detection and element.name not in self.non_splitting else Display.STYLE
 
     def translates(self, element: Element, inherited: bool) -> bool:
         return inherited and element.name not in self.ignored
@@ -42,7 +42,7 @@ def read_html(
     text: str, *, ignore_tags: Tags = (), splitting_tags: Tags = (), non_splitting_tags: Tags = ()
 ) -> Document:
     tags = ({tag.lower() for tag in tags} for tags in (ignore_tags, splitting_tags, non_splitting_tags))
-    return html.read_buffer(SourceBuffer(text, Request(None)), html.HtmlRules(next(tags), next(tags), next(tags)))
+    return html.read_buffer(SourceBuffer(text, ReadOptions(None)), html.HtmlRules(next(tags), next(tags), next(tags)))
 
 
 def read_xml(
@@ -54,7 +54,7 @@ def read_xml(
     outline_detection: bool = True,
 ) -> Document:
     """With `outline_detection`, elements that have no words between them are translated apart."""
-    buffer = SourceBuffer(text, Request(None))
+    buffer = SourceBuffer(text, ReadOptions(None))
     rules = _XmlRules(set(ignore_tags), set(splitting_tags), set(non_splitting_tags), outline_detection)
     Flow(buffer, rules).add(xml_tree.parse_fragment(buffer))
     return buffer.document()

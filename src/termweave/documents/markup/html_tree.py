@@ -5,7 +5,7 @@ import re
 from html.parser import HTMLParser
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.markup.tree import Element, Opaque, Text
+from termweave.documents.markup.tree import Element, Opaque, TextNode
 
 
 def names(text: str) -> frozenset[str]:
@@ -44,10 +44,10 @@ _UNFINISHED = re.compile(r"<[a-zA-Z/!?]")
 
 def parse(buffer: SourceBuffer, start: int, end: int, view: str | None = None) -> Element:
     """A nameless element around a stretch of the buffer, or of a `view` of equal length."""
-    return _Builder(buffer, (view or buffer.text)[start:end], start).build()
+    return _HtmlTreeBuilder(buffer, (view or buffer.text)[start:end], start).build()
 
 
-class _Builder(HTMLParser):
+class _HtmlTreeBuilder(HTMLParser):
     """The parser tells only where things start, so each node is ended by the start of the next."""
 
     def __init__(self, buffer: SourceBuffer, text: str, offset: int) -> None:
@@ -57,7 +57,7 @@ class _Builder(HTMLParser):
         self._first = offset
         self._line_starts = [offset, *(offset + end.end() for end in re.finditer("\n", text))]
         self._open = [Element("", {}, offset, offset, offset, offset)]
-        self._unended: Element | Opaque | Text | None = None
+        self._unended: Element | Opaque | TextNode | None = None
 
     def build(self) -> Element:
         # close() is left out: on a tag that never ends it takes quadratic time, and browsers drop such a tag too.
@@ -88,8 +88,8 @@ class _Builder(HTMLParser):
         self._close(depth, start)
 
     def handle_data(self, data: str) -> None:
-        if not isinstance(self._unended, Text):
-            self._add(Text("", self._begin_node(), 0))
+        if not isinstance(self._unended, TextNode):
+            self._add(TextNode("", self._begin_node(), 0))
 
     def handle_comment(self, data: str) -> None:
         self._add(Opaque(self._begin_node(), 0))
@@ -112,7 +112,7 @@ class _Builder(HTMLParser):
         element = Element(tag, {name: value or "" for name, value in reversed(attributes)}, start, end, end, end)
         self._open[-1].children.append(element)
         if not empty:
-            self._buffer.request.check_depth(len(self._open), self._buffer.line(start))
+            self._buffer.options.check_depth(len(self._open), self._buffer.line(start))
             self._open.append(element)
 
     def _position(self) -> int:
@@ -127,10 +127,10 @@ class _Builder(HTMLParser):
         node, self._unended = self._unended, None
         if node:
             node.end = end
-        if isinstance(node, Text):
+        if isinstance(node, TextNode):
             node.value = html.unescape(self._source[node.start - self._first : end - self._first])
 
-    def _add(self, node: Opaque | Text) -> None:
+    def _add(self, node: Opaque | TextNode) -> None:
         self._open[-1].children.append(node)
         self._unended = node
 

@@ -14,7 +14,7 @@ ATTRIBUTE_ESCAPES = {'"': TEXT_ESCAPES | {ord('"'): "&quot;"}, "'": TEXT_ESCAPES
 
 
 @dataclass(slots=True)
-class Text:
+class TextNode:
     value: str
     start: int
     end: int
@@ -62,10 +62,10 @@ class Element:
                 waiting.extend(reversed(node.children))
 
     def text(self) -> str:
-        return "".join(node.value for node in self.descendants() if isinstance(node, Text))
+        return "".join(node.value for node in self.descendants() if isinstance(node, TextNode))
 
 
-Node = Text | Opaque | Element
+Node = TextNode | Opaque | Element
 
 
 def start_tag(buffer: SourceBuffer, element: Element) -> str:

@@ -4,7 +4,7 @@ import re
 from xml.parsers import expat
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.markup.tree import Element, Node, Opaque, Text
+from termweave.documents.markup.tree import Element, Node, Opaque, TextNode
 
 _TAG = re.compile(r"""<(?:[^>"']++|"[^"]*"|'[^']*')*+>""")
 _PROLOG = re.compile(r"(?:\s*+(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>))*+", re.DOTALL)
@@ -17,19 +17,19 @@ _PLAINER = {
 
 def parse(buffer: SourceBuffer) -> Element:
     """The root element."""
-    return _Builder(buffer, buffer.text).build(0)
+    return _XmlTreeBuilder(buffer, buffer.text).build(0)
 
 
 def parse_fragment(buffer: SourceBuffer) -> Element:
     """An element around text and any number of elements. Unknown entities, such as &nbsp;, are let through."""
     start = prolog.end() if (prolog := _PROLOG.match(buffer.text)) else 0
     opening = f"<{_WRAPPER}>"
-    builder = _Builder(buffer, f"{buffer.text[:start]}{opening}{buffer.text[start:]}</{_WRAPPER}>")
+    builder = _XmlTreeBuilder(buffer, f"{buffer.text[:start]}{opening}{buffer.text[start:]}</{_WRAPPER}>")
     builder.parser.UseForeignDTD(True)
     return builder.build(len(opening))
 
 
-class _Builder:
+class _XmlTreeBuilder:
     def __init__(self, buffer: SourceBuffer, text: str) -> None:
         self.parser = expat.ParserCreate("utf-8")
         self._buffer = buffer
@@ -75,7 +75,7 @@ class _Builder:
         """Close the text before the markup that the parser is at, and give that markup's span."""
         start = self._position()
         if self._characters:
-            self._add(Text("".join(self._characters), self._text_start, start, cdata))
+            self._add(TextNode("".join(self._characters), self._text_start, start, cdata))
             self._characters.clear()
         self._text_start = start + markup_length
         return start, self._text_start
@@ -86,7 +86,7 @@ class _Builder:
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         start, end = self._end_text(self._tag_length())
         self._add(element := Element(name, attributes, start, end, end, end))
-        self._buffer.request.check_depth(len(self._open), self.parser.CurrentLineNumber)
+        self._buffer.options.check_depth(len(self._open), self.parser.CurrentLineNumber)
         self._open.append(element)
 
     def _end(self, name: str) -> None:

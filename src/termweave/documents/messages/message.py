@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Results
+from termweave.documents.core.document import WriteContext
 from termweave.documents.core.inline import merge, split_texts
 from termweave.documents.messages import icu, plurals
 from termweave.documents.messages.dialect import Dialect
@@ -53,11 +53,11 @@ class Message:
         plural: Marked | None = None,
     ) -> None:
         try:
-            parsed = _Parsed(source, origin.dialect, origin.buffer.request.target, plural)
+            parsed = _Parsed(source, origin.dialect, origin.buffer.options.target, plural)
         except ValueError as error:
             raise origin.buffer.error(f"malformed ICU message: {error}", origin.offset) from error
         self._root = parsed.wordings[""]
-        self._is_wanted = target is None or origin.buffer.request.overwrite
+        self._is_wanted = target is None or origin.buffer.options.overwrite
         targets = _targets(target, origin.dialect) if target is not None else {}
         for path, wording in parsed.wordings.items():
             existing = targets.get(path) or targets.get(f"{path.rpartition('/')[0]}/other") or target
@@ -66,19 +66,19 @@ class Message:
         self.segments = [wording.segment for wording in parsed.wordings.values() if wording.segment]
         origin.buffer.add_segments(origin.offset, self.segments)
 
-    def is_translated(self, results: Results) -> bool:
-        return any(segment in results.translations for segment in self.segments)
+    def is_translated(self, context: WriteContext) -> bool:
+        return any(segment in context.translations for segment in self.segments)
 
-    def is_filled(self, results: Results) -> bool:
+    def is_filled(self, context: WriteContext) -> bool:
         """Whether to write a target: a string without words, such as "%s: %s", is its own translation."""
-        return self.is_translated(results) if self.segments else self._is_wanted and bool(results.translations)
+        return self.is_translated(context) if self.segments else self._is_wanted and bool(context.translations)
 
-    def parts(self, results: Results) -> Marked:
+    def parts(self, context: WriteContext) -> Marked:
         """The translation, for its format to escape. What has no translation stands as in the source."""
-        return merge(_expand(self._root, results))
+        return merge(_expand(self._root, context))
 
-    def text(self, results: Results) -> str:
-        return flatten(self.parts(results))
+    def text(self, context: WriteContext) -> str:
+        return flatten(self.parts(context))
 
 
 def _targets(target: Marked, dialect: Dialect) -> dict[str, Marked]:
@@ -88,16 +88,16 @@ def _targets(target: Marked, dialect: Dialect) -> dict[str, Marked]:
         return {}
 
 
-def _expand(wording: Wording, results: Results) -> Iterator[str | Code]:
-    for part in wording.translated(results):
+def _expand(wording: Wording, context: WriteContext) -> Iterator[str | Code]:
+    for part in wording.translated(context):
         if not isinstance(part, _Argument):
             yield part
             continue
         yield part.opening
         for selector, inner in part.branches:
-            yield from (selector, *_expand(inner, results), "}")
+            yield from (selector, *_expand(inner, context), "}")
         yield part.closing
-        plurals.warn_of_guesses(results, [inner.segment for _, inner in part.branches if inner.segment], part.guesses)
+        plurals.warn_of_guesses(context, [inner.segment for _, inner in part.branches if inner.segment], part.guesses)
 
 
 class _Parsed:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
-from termweave.documents.core.document import Results, Segment
+from termweave.documents.core.document import Segment, WriteContext
 from termweave.languages import codes as languages
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
@@ -35,9 +35,9 @@ def forms(language: str | None, present: Collection[str], ordinal: bool = False)
     return [Form(category, category if category in present else "other", numbers[category]) for category in numbers]
 
 
-def warn_of_guesses(results: Results, segments: Collection[Segment], names: Collection[str]) -> None:
-    if names and (segment := next((segment for segment in segments if segment in results.translations), None)):
-        results.warn(segment, "plural-form", f"check the grammar of {', '.join(names)}: they repeat the general plural")
+def warn_of_guesses(context: WriteContext, segments: Collection[Segment], names: Collection[str]) -> None:
+    if names and (segment := next((segment for segment in segments if segment in context.translations), None)):
+        context.warn(segment, "plural-form", f"check the grammar of {', '.join(names)}: they repeat the general plural")
 
 
 @cache

@@ -4,7 +4,7 @@ import html
 import re
 
 from termweave.documents.core.buffer import spellings
-from termweave.documents.core.document import Results, Segment
+from termweave.documents.core.document import Segment, WriteContext
 from termweave.documents.core.inline import ENTITY, codes_of, has_words, map_text, nest, texts_of, trim
 from termweave.documents.messages import accelerators
 from termweave.documents.messages.dialect import Dialect
@@ -46,13 +46,13 @@ class Wording:
         if has_words(self.text):
             self.segment = Segment(self.text, place, key, target, draft)
 
-    def translated(self, results: Results) -> Marked:
-        if self.segment is None or (parts := results.translations.get(self.segment)) is None:
+    def translated(self, context: WriteContext) -> Marked:
+        if self.segment is None or (parts := context.translations.get(self.segment)) is None:
             return self.source
         parts, faithful = keep_arguments_in_order(self.text, parts, self._dialect)
         if not faithful:
             message = "the translation moves placeholders that can't be numbered; they are in the source's order"
-            results.warn(self.segment, "placeholder-order", message)
+            context.warn(self.segment, "placeholder-order", message)
         parts = map_text(parts, self._escape)
         if self._access_key:
             parts = accelerators.insert(parts, self._access_key)

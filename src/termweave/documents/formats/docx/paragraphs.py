@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Results, Segment
+from termweave.documents.core.document import Segment, WriteContext
 from termweave.documents.core.inline import LETTER, has_words, trim
 from termweave.documents.core.scripts import seal
 from termweave.documents.markup.tree import TEXT_ESCAPES, Element
@@ -65,11 +65,11 @@ def add_paragraph(buffer: SourceBuffer, paragraph: Element, place: str) -> None:
         return
     segment = Segment(core, place, place)
 
-    def write(results: Results) -> str | None:
-        if segment not in results.translations:
+    def write(context: WriteContext) -> str | None:
+        if segment not in context.translations:
             return None
-        xml = _xml((*head, *results.translations[segment], *tail), base, paragraph.prefix)
-        return "".join(piece if isinstance(piece, str) else buffer.copy(results, *piece) for piece in xml)
+        xml = _xml((*head, *context.translations[segment], *tail), base, paragraph.prefix)
+        return "".join(piece if isinstance(piece, str) else buffer.copy(context, *piece) for piece in xml)
 
     buffer.add_segments(paragraph.start, [segment])
     buffer.edit(content[0].start, content[-1].end, write)

@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import LARGEST_TEXT, Document, Request, Results
+from termweave.documents.core.document import LARGEST_TEXT, Document, ReadOptions, WriteContext
 from termweave.documents.core.encoding import XML_DECLARATION
 from termweave.documents.formats.docx.paragraphs import add_paragraph
 from termweave.documents.markup import xml_tree
@@ -24,16 +24,16 @@ _KINDS = ("main", "header", "footer", "footnotes", "endnotes", "comments", "styl
 _KIND = re.compile(rf"(?:wordprocessingml|ms-word)\.(?:\w+\.)*({'|'.join(_KINDS)})\+xml")
 
 
-def read(data: bytes, request: Request) -> Document:
+def read(data: bytes, options: ReadOptions) -> Document:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("has a password or is an old .doc file; save it as a plain .docx", request.name)
-    archive = open_zip(data, request.name, LARGEST_UNPACKED)
+        raise InputError("has a password or is an old .doc file; save it as a plain .docx", options.name)
+    archive = open_zip(data, options.name, LARGEST_UNPACKED)
     if sum(member.file_size for member in archive.infolist() if member.filename.endswith(".xml")) > LARGEST_XML:
-        raise LimitError(f"holds more XML than the limit of {LARGEST_XML // MEBIBYTE} MiB", request.name)
-    sheets = {name: _read_part(archive, name, request) for name in _text_parts(archive, request)}
+        raise LimitError(f"holds more XML than the limit of {LARGEST_XML // MEBIBYTE} MiB", options.name)
+    buffers = {name: _read_part(archive, name, options) for name in _text_parts(archive, options)}
 
-    def render(results: Results) -> bytes:
-        parts = {name: buffer.render(results) for name, buffer in sheets.items()}
+    def render(context: WriteContext) -> bytes:
+        parts = {name: buffer.render(context) for name, buffer in buffers.items()}
         if all(content == archive.read(name) for name, content in parts.items()):
             return data
         with zipfile.ZipFile(written := io.BytesIO(), "w") as output:
@@ -41,17 +41,17 @@ def read(data: bytes, request: Request) -> Document:
                 output.writestr(copy(member), parts.get(member.filename) or archive.read(member))
         return written.getvalue()
 
-    return Document([segment for buffer in sheets.values() for segment in buffer.segments], render, request.name)
+    return Document([segment for buffer in buffers.values() for segment in buffer.segments], render, options.name)
 
 
-def _open_part(archive: zipfile.ZipFile, name: str, request: Request) -> tuple[SourceBuffer, Element]:
-    buffer = SourceBuffer.decode(archive.read(name), replace(request, name=f"{request.name}, {name}"), XML_DECLARATION)
+def _open_part(archive: zipfile.ZipFile, name: str, options: ReadOptions) -> tuple[SourceBuffer, Element]:
+    buffer = SourceBuffer.decode(archive.read(name), replace(options, name=f"{options.name}, {name}"), XML_DECLARATION)
     return buffer, xml_tree.parse(buffer)
 
 
-def _text_parts(archive: zipfile.ZipFile, request: Request) -> list[str]:
+def _text_parts(archive: zipfile.ZipFile, options: ReadOptions) -> list[str]:
     present = {name for name in archive.namelist() if name.endswith(".xml")}
-    listed = _open_part(archive, _CONTENT_TYPES, request)[1].elements() if _CONTENT_TYPES in present else []
+    listed = _open_part(archive, _CONTENT_TYPES, options)[1].elements() if _CONTENT_TYPES in present else []
     kinds = {
         name: _KINDS.index(kind[1])
         for part in listed
@@ -59,13 +59,13 @@ def _text_parts(archive: zipfile.ZipFile, request: Request) -> list[str]:
         and (name := part.attributes.get("PartName", "/word/document.xml").removeprefix("/")) in present
     }
     if 0 not in kinds.values():
-        raise InputError("is not a Word document: it has no main part", request.name)
+        raise InputError("is not a Word document: it has no main part", options.name)
     return sorted(kinds, key=lambda name: (kinds[name], name))
 
 
-def _read_part(archive: zipfile.ZipFile, name: str, request: Request) -> SourceBuffer:
-    buffer, root = _open_part(archive, name, request)
-    language = request.target and _with_region(request.target)
+def _read_part(archive: zipfile.ZipFile, name: str, options: ReadOptions) -> SourceBuffer:
+    buffer, root = _open_part(archive, name, options)
+    language = options.target and _with_region(options.target)
     paragraphs = 0
     for element in (node for node in root.descendants() if isinstance(node, Element)):
         if element.name == f"{root.prefix}p":

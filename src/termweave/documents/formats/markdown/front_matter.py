@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import yaml
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Results, Segment
+from termweave.documents.core.document import Segment, WriteContext
 from termweave.documents.core.inline import collapse, has_words
 from termweave.text.markup import flatten
 
@@ -28,16 +28,16 @@ def add(buffer: SourceBuffer) -> int:
         return 0
     for key, text, start, end in (_yaml_values if is_yaml else _toml_values)(buffer, *block.span(2)):
         spell = _speller(buffer.text[start], is_yaml)
-        if key.lower() in ("lang", "language") and buffer.request.target and re.fullmatch(r"[a-z]{2}([-_]\w+)?", text):
-            buffer.replace(start, end, spell(buffer.request.target))
+        if key.lower() in ("lang", "language") and buffer.options.target and re.fullmatch(r"[a-z]{2}([-_]\w+)?", text):
+            buffer.replace(start, end, spell(buffer.options.target))
         elif key.lower() in _SHOWN and has_words([text]):
             _add_value(buffer, Segment((collapse(text).strip(),), buffer.place(start, key), key), start, end, spell)
     return block.end()
 
 
 def _add_value(buffer: SourceBuffer, segment: Segment, start: int, end: int, spell: Callable[[str], str]) -> None:
-    def write(results: Results) -> str | None:
-        return spell(flatten(results.translations[segment])) if segment in results.translations else None
+    def write(context: WriteContext) -> str | None:
+        return spell(flatten(context.translations[segment])) if segment in context.translations else None
 
     buffer.add_segments(start, [segment])
     buffer.edit(start, end, write)
@@ -64,7 +64,7 @@ def _yaml_values(buffer: SourceBuffer, start: int, end: int) -> Iterator[Value]:
                     yield key, text, first, first + len(buffer.text[first:last].rstrip())
                 key = text if key is None else None
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            buffer.request.check_depth(depth, buffer.line(start))
+            buffer.options.check_depth(depth, buffer.line(start))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", "it holds a control character")

@@ -11,7 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from termweave.documents.core.buffer import Excerpt, SourceBuffer, spellings
-from termweave.documents.core.document import DEEPEST_NESTING, Results
+from termweave.documents.core.document import DEEPEST_NESTING, WriteContext
 from termweave.documents.core.inline import (
     ENTITY,
     LINK,
@@ -56,8 +56,8 @@ _EMPHASES = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
 
 @cache
 def parser() -> MarkdownIt:
-    options = {"maxNesting": DEEPEST_NESTING + 2, "inline_definitions": True}
-    markdown = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    settings = {"maxNesting": DEEPEST_NESTING + 2, "inline_definitions": True}
+    markdown = MarkdownIt("commonmark", settings).enable(["table", "strikethrough"])
     rules: dict[str, Rule] = {
         "newline": rules_inline.newline,
         "escape": rules_inline.escape,
@@ -187,7 +187,7 @@ class Inlines:
         role = Role.WORD if name in html_tree.VOID else tag_role(tag) if name else Role.ANCHOR
         return self._buffer.excerpt(start, end, role, name)
 
-    def _write(self, escape: Callable[[str], str], starts_line: bool, parts: Marked, results: Results) -> str:
+    def _write(self, escape: Callable[[str], str], starts_line: bool, parts: Marked, context: WriteContext) -> str:
         """Emphasis marks work only beside the right characters. Where they moved to others, HTML stands in."""
         escaped = list(map_text(parts, escape))
         for position, part in enumerate(escaped):
@@ -203,7 +203,7 @@ class Inlines:
             respelled = (
                 respell(part) if isinstance(part, Code) and part.raw in _EMPHASES else part for part in escaped
             )
-            text = self._buffer.join(tuple(respelled), results, str)
+            text = self._buffer.join(tuple(respelled), context, str)
             if not wanted or wanted == [
                 token.tag for token in self._tokens(text) if token.markup in _EMPHASES and token.nesting
             ]:

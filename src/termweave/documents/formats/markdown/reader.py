@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it.token import Token
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Document, Request
+from termweave.documents.core.document import Document, ReadOptions
 from termweave.documents.core.inline import LINK, TEMPLATE
 from termweave.documents.formats.html import HtmlRules
 from termweave.documents.formats.markdown import front_matter
@@ -22,8 +22,8 @@ _HEADING_MARK = re.compile(r"[^#]*#+")
 _CELL = re.compile(r"(?:[^|\\]|\\\|?)++")
 
 
-def read(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request)
+def read(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options)
     first_line = buffer.line(body) if (body := front_matter.add(buffer)) else 0
     lines = buffer.lines()[first_line:]
     environment: dict[str, Any] = {}
@@ -52,7 +52,7 @@ def _blocks(buffer: SourceBuffer, tokens: list[Token], lines: list[tuple[int, st
         if not token.map:
             continue
         start, line = lines[token.map[0]]
-        buffer.request.check_depth(token.level + 1, buffer.line(start))
+        buffer.options.check_depth(token.level + 1, buffer.line(start))
         opener = tokens[number - 1]
         if token.type == "tr_open":
             skipped = _row_start(line, tokens[number + 2].content)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Document, Request, Results
+from termweave.documents.core.document import Document, ReadOptions, WriteContext
 from termweave.documents.core.encoding import Encoding
 from termweave.documents.formats.po import syntax as po_syntax
-from termweave.documents.formats.po.syntax import Entry
+from termweave.documents.formats.po.syntax import PoEntry
 from termweave.documents.messages import plurals
 from termweave.documents.messages.accelerators import uses_underscores
 from termweave.documents.messages.dialect import Dialect
@@ -25,37 +25,37 @@ _DOUBLED_BRACES = {f"{name}-format" for name in ("python-brace", "csharp", "c++"
 Forms = list[tuple[int, ...]]  # for each plural form, small numbers that take it
 
 
-def read(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request, _CHARSET)
+def read(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options, _CHARSET)
     entries = po_syntax.parse(buffer)
     header = next((entry for entry in entries if not entry.value("msgid") and "msgctxt" not in entry.fields), None)
     entries = [entry for entry in entries if entry.value("msgid")]
     facts = header.value("msgstr") if header else ""
     language = languages.recognise(re.split("[@.]", _fact(facts, "Language"))[0])
     rule = _fact(facts, "Plural-Forms")
-    has_plurals = any(field.value for entry in entries for field in entry.targets[1:]) and not request.overwrite
-    if request.target and not (_forms(rule) and (request.is_target(language) or has_plurals)):
-        rule = _standard_rule(request.target)
+    has_plurals = any(field.value for entry in entries for field in entry.targets[1:]) and not options.overwrite
+    if options.target and not (_forms(rule) and (options.is_target(language) or has_plurals)):
+        rule = _standard_rule(options.target)
     forms = _forms(rule) or [(1,), (0, 2)]
     marks = _fact(facts, "X-Accelerator-Marker")[:1]
     underscores = marks == "_" or uses_underscores(entry.value("msgid") for entry in entries)
     dialect = Dialect(accelerators=marks or "&_", bare_underscores=underscores)
-    if request.target:
-        name = _fact(facts, "Language") if language == request.target else request.target.replace("-", "_")
+    if options.target:
+        name = _fact(facts, "Language") if language == options.target else options.target.replace("-", "_")
         _set_header(buffer, header, {"Language": name, "Plural-Forms": rule})
     for entry in entries:
         _add_entry(buffer, entry, forms, dialect)
-    request.check_existing(language, buffer.segments)
+    options.check_existing(language, buffer.segments)
     return replace(buffer.document(bilingual=True, target_language=language), render=partial(_render, buffer))
 
 
-def _render(buffer: SourceBuffer, results: Results) -> bytes:
-    if results.translations and buffer.encoding.marked:  # gettext reads neither a byte-order mark nor UTF-16
-        return Encoding(declaration=_CHARSET).encode_translated(buffer.copy(results, 0, len(buffer.text)))
-    return buffer.render(results)
+def _render(buffer: SourceBuffer, context: WriteContext) -> bytes:
+    if context.translations and buffer.encoding.marked:  # gettext reads neither a byte-order mark nor UTF-16
+        return Encoding(declaration=_CHARSET).encode_translated(buffer.copy(context, 0, len(buffer.text)))
+    return buffer.render(context)
 
 
-def _add_entry(buffer: SourceBuffer, entry: Entry, forms: Forms, dialect: Dialect) -> None:
+def _add_entry(buffer: SourceBuffer, entry: PoEntry, forms: Forms, dialect: Dialect) -> None:
     flags = set(entry.flags)
     dialect = replace(
         dialect,
@@ -79,22 +79,22 @@ def _add_entry(buffer: SourceBuffer, entry: Entry, forms: Forms, dialect: Dialec
         )
         guesses += [keyword] * bool(numbers and not is_singular)
 
-    def is_filled(results: Results) -> bool:
-        return any(message.is_filled(results) for message in messages.values())
+    def is_filled(context: WriteContext) -> bool:
+        return any(message.is_filled(context) for message in messages.values())
 
-    def targets(results: Results) -> str | None:
-        if not is_filled(results):
+    def targets(context: WriteContext) -> str | None:
+        if not is_filled(context):
             return None
         if len(guesses) > 1:
-            plurals.warn_of_guesses(results, messages[guesses[-1]].segments, guesses)
-        values = {k: m.text(results) if m.is_filled(results) else entry.value(k) for k, m in messages.items()}
+            plurals.warn_of_guesses(context, messages[guesses[-1]].segments, guesses)
+        values = {k: m.text(context) if m.is_filled(context) else entry.value(k) for k, m in messages.items()}
         return buffer.newline.join(po_syntax.spell(keyword, value, buffer.newline) for keyword, value in values.items())
 
     buffer.edit(entry.targets[0].start, entry.targets[-1].end, targets)
     if "fuzzy" not in flags:
         offset = entry.flags_start or (entry.start if entry.previous_start is None else entry.previous_start)
         fuzzy = " fuzzy," if entry.flags_start else f"#, fuzzy{buffer.newline}"
-        buffer.edit(offset, offset, lambda results: fuzzy if is_filled(results) else None)
+        buffer.edit(offset, offset, lambda context: fuzzy if is_filled(context) else None)
 
 
 def _fact(header: str, name: str) -> str:
@@ -102,7 +102,7 @@ def _fact(header: str, name: str) -> str:
     return found[1].strip() if found else ""
 
 
-def _set_header(buffer: SourceBuffer, header: Entry | None, facts: dict[str, str]) -> None:
+def _set_header(buffer: SourceBuffer, header: PoEntry | None, facts: dict[str, str]) -> None:
     text = original = header.value("msgstr") if header else ""
     if "charset=" not in _fact(text, "Content-Type"):
         facts = {"Content-Type": "text/plain; charset=UTF-8"} | facts

@@ -25,7 +25,7 @@ class Field:
 
 
 @dataclass(slots=True)
-class Entry:
+class PoEntry:
     fields: dict[str, Field] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
     flags_start: int | None = None  # just after "#,"
@@ -47,8 +47,8 @@ class Entry:
         return [found for keyword, found in self.fields.items() if keyword.startswith("msgstr")]
 
 
-def parse(buffer: SourceBuffer) -> list[Entry]:
-    entries = [Entry()]
+def parse(buffer: SourceBuffer) -> list[PoEntry]:
+    entries = [PoEntry()]
     for start, line in buffer.lines():
         if not (content := line.strip()):
             continue
@@ -59,7 +59,7 @@ def parse(buffer: SourceBuffer) -> list[Entry]:
             raise buffer.error(f"is not valid PO: {cause}", start)
         keyword = found and found[1]
         if entries[-1].last_keyword.startswith("msgstr") and (is_comment or keyword in ("msgctxt", "msgid")):
-            entries.append(Entry())
+            entries.append(PoEntry())
         if found:
             _add_strings(buffer, entries[-1], found, start)
         elif content.startswith("#~"):  # the comments so far were those of an obsolete entry
@@ -71,7 +71,7 @@ def parse(buffer: SourceBuffer) -> list[Entry]:
     return [entry for entry in entries if entry.fields]
 
 
-def _add_comment(entry: Entry, line: str, start: int) -> None:
+def _add_comment(entry: PoEntry, line: str, start: int) -> None:
     if line.lstrip().startswith("#,"):
         entry.flags += [flag.strip() for flag in line.split(",")[1:]]
         entry.flags_start = start + line.index(",") + 1
@@ -79,7 +79,7 @@ def _add_comment(entry: Entry, line: str, start: int) -> None:
         entry.previous_start = start
 
 
-def _add_strings(buffer: SourceBuffer, entry: Entry, line: re.Match[str], start: int) -> None:
+def _add_strings(buffer: SourceBuffer, entry: PoEntry, line: re.Match[str], start: int) -> None:
     if keyword := line[1]:
         if keyword not in (expected := _may_follow(entry)):
             raise buffer.error(f"is not valid PO: expected {' or '.join(expected)}, not {keyword}", start)
@@ -94,7 +94,7 @@ def _add_strings(buffer: SourceBuffer, entry: Entry, line: re.Match[str], start:
         raise buffer.error("is not valid PO: a string has an unknown escape", start) from error
 
 
-def _may_follow(entry: Entry) -> tuple[str, ...]:
+def _may_follow(entry: PoEntry) -> tuple[str, ...]:
     if "msgid_plural" in entry.fields:
         return (f"msgstr[{len(entry.targets)}]",)
     return {"msgctxt": ("msgid",), "msgid": ("msgstr", "msgid_plural")}.get(entry.last_keyword, ("msgid", "msgctxt"))

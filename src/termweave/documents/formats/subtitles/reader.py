@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import Document, Request, Results, Segment
+from termweave.documents.core.document import Document, ReadOptions, Segment, WriteContext
 from termweave.documents.core.inline import (
     Named,
     codes_of,
@@ -62,13 +62,13 @@ class _Turn:
     tail: Marked
 
 
-def read_srt(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request)
+def read_srt(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options)
     return _document(buffer, _cues(buffer, "SRT"), str, lambda raw: _disarm)
 
 
-def read_vtt(data: bytes, request: Request) -> Document:
-    buffer = SourceBuffer.decode(data, request)
+def read_vtt(data: bytes, options: ReadOptions) -> Document:
+    buffer = SourceBuffer.decode(data, options)
     if not buffer.text.lstrip().startswith("WEBVTT"):
         raise buffer.error("is not valid WebVTT: it doesn't start with WEBVTT", 0)
     return _document(buffer, _cues(buffer, "WebVTT"), html.unescape, lambda raw: partial(_translate, text_escapes(raw)))
@@ -182,12 +182,12 @@ def _add_sentence(buffer: SourceBuffer, turns: list[_Turn], key: str, escape: Ca
     _, text, _ = trim([part for turn in turns for part in (*turn.text, " ")])
     segment = Segment(text, buffer.place(turns[0].start), key)
     buffer.add_segments(turns[0].start, [segment])
-    spaced = languages.uses_spaces(buffer.request.target or "")
+    spaced = languages.uses_spaces(buffer.options.target or "")
 
-    def write(number: int, results: Results) -> str | None:
-        if segment not in results.translations:
+    def write(number: int, context: WriteContext) -> str | None:
+        if segment not in context.translations:
             return None
-        parts = _in_time_order(map_text(results.translations[segment], collapse), text)
+        parts = _in_time_order(map_text(context.translations[segment], collapse), text)
         turn, share = (
             turns[number],
             divide(parts, [len("".join(texts_of(turn.text))) for turn in turns], spaced)[number],
