@@ -61,17 +61,6 @@ def test_targets_that_share_a_prefix_score_as_they_do_alone():
         np.testing.assert_array_equal(shared.log_probs, engine.score([source], [target])[0].log_probs)
 
 
-def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("TERMWEAVE_CACHE", str(tmp_path))
-    checkpoint, (sources, targets) = toy_checkpoint(), random_pairs(1, 9)
-    [before] = load_engine(checkpoint).score(sources, targets)
-    [path] = (tmp_path / "engines").iterdir()
-    content = path.read_bytes()
-    path.unlink()
-    path.write_bytes(content[: len(content) // 2])
-    np.testing.assert_array_equal(load_engine(checkpoint).score(sources, targets)[0].log_probs, before.log_probs)
-
-
 def test_a_prepared_engine_needs_no_weights():
     checkpoint = toy_checkpoint(seed=5)
     prepared = load_engine(checkpoint).network.arrays

@@ -151,6 +151,26 @@ def test_a_longer_start_is_read_but_neither_scored_nor_returned():
     assert (found.tokens, found.score) == (tokens, pytest.approx(score, abs=1e-5))
 
 
+@pytest.mark.parametrize("start", [(START,), (START, 3)])
+@pytest.mark.parametrize("longest", [0, 3])
+def test_a_prefix_is_returned_with_its_attention_but_not_scored(start, longest):
+    model, asked = ToyModel(), job(0, longest, source=Source((7,), start), prefix=(2, 1))
+    [found], _ = search(model, [asked, job(1)], WIDE, NO_PARTS)
+    score, rest = model.ranked(Source((7,), (*start, 2, 1)), longest)[0]
+    assert (found.tokens, found.score) == ((2, 1, *rest), pytest.approx(score, abs=1e-5))
+    assert found.attention[:, 0].tolist() == list(found.tokens)
+
+
+@pytest.mark.parametrize("allocator", [Allocator.GRID, Allocator.DYNAMIC])
+def test_a_prefix_neither_meets_a_constraint_nor_is_forbidden(allocator):
+    model, needed = ToyModel(), (Constraint(((2, 1),)),)
+    asked = job(0, 2, prefix=(3, 2, 1), constraints=needed, forbidden=((3,),), allocator=allocator)
+    [[found]] = search(model, [asked], WIDE, NO_PARTS)
+    after = replace(asked.source, start=(START, 3, 2, 1))
+    _, rest = model.ranked(after, 4, lambda tokens: meets(tokens, needed) and 3 not in tokens)[0]
+    assert found.tokens == (3, 2, 1, *rest)
+
+
 def test_pruning_runs_fewer_rows():
     full, pruned, jobs = ToyModel(), ToyModel(), [job(seed, 8) for seed in range(20)]
     search(full, jobs, Settings(margin=None), NO_PARTS)

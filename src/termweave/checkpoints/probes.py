@@ -1,19 +1,25 @@
-"""Made-up sentences from a model's own vocabulary, with which it is studied without any data from the user."""
+"""Probes: the sentences on which a model is measured when it is prepared. These are drawn from its vocabulary."""
 
 import numpy as np
+import regex
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.decoding import Source, Tokens
 from termweave.search.jobs import Job
-from termweave.text.subwords import WORD_START
+from termweave.text.subwords import WORD_START, SubwordVocabulary
+
+_LETTERS = regex.compile(rf"{WORD_START}?\p{{L}}[\p{{L}}\p{{M}}]*")
 
 
 def common_words(checkpoint: Checkpoint) -> list[int]:
-    """Source tokens that can stand alone. Vocabularies list the commonest first."""
-    pieces = checkpoint.source_vocabulary.pieces
-    words = [token for token, piece in enumerate(pieces) if piece[:1] == WORD_START and piece[1:].isalnum()]
+    """Tokens of the source language that can stand alone, commonest first. Numbers say nothing of a language."""
+    vocabulary = checkpoint.source_vocabulary
+    pieces = vocabulary.pieces
+    tokens = vocabulary.segmenter_tokens() if isinstance(vocabulary, SubwordVocabulary) else range(len(pieces))
+    letters = [token for token in tokens if _LETTERS.fullmatch(pieces[token])]
+    words = [token for token in letters if pieces[token][0] == WORD_START]
     # In a script without spaces, few tokens start a word.
-    return words if len(words) > len(pieces) // 10 else [t for t, piece in enumerate(pieces) if piece[-1:].isalnum()]
+    return words if len(words) > len(tokens) // 10 else letters or list(tokens)
 
 
 def zipf_sentences(words: list[int], count: int, length: int) -> list[Tokens]:

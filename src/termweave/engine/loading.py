@@ -1,11 +1,13 @@
 """Prepares a checkpoint for the engine, or finds it prepared in the cache."""
 
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.probes import common_words, probe, zipf_sentences
+from termweave.decoding import Tokens
 from termweave.engine import store
 from termweave.engine.kernels.compiler import load_library
 from termweave.engine.kernels.language import LANES
@@ -33,17 +35,22 @@ def load_engine(
     return Engine(Network(description, target, load_library(target), arrays))
 
 
-def with_preview(engine: Engine, checkpoint: Checkpoint, frame: Frame) -> Engine:
-    """The same weights, with a preview of the output layer for one language pair where that pays."""
+def with_preview(engine: Engine, checkpoint: Checkpoint, frame: Frame, sentences: Sequence[Tokens] = ()) -> Engine:
+    """The same weights, with a preview of the output layer for one language pair where that pays.
+
+    It is fitted on `sentences`, real ones of the source language, and on drawn ones that fill up the count.
+    """
     network = engine.network
     if not network.target.int8 or network.description.target_vocabulary < SMALLEST_VOCABULARY:
         return engine
-    arrays = store.cached(
-        f"{_key(checkpoint, network.target)}-preview-{frame.key}",
-        lambda: fit_preview(
-            network, [probe(one, frame) for one in zipf_sentences(common_words(checkpoint), _PROBES, 10)]
-        ),
-    )
+
+    def fit() -> Iterable[Named]:
+        # The first probes are held out to test the preview, and drawn ones are the harder test.
+        drawn = zipf_sentences(common_words(checkpoint), max(0, _PROBES - len(sentences)), 10)
+        return fit_preview(network, [probe(tokens, frame) for tokens in [*drawn, *sentences]])
+
+    fitted_on = zlib.crc32(repr(list(sentences)).encode())
+    arrays = store.cached(f"{_key(checkpoint, network.target)}-preview-{frame.key}-{fitted_on:08x}", fit)
     return Engine(replace(network, arrays=network.arrays | arrays))
 
 

@@ -3,9 +3,10 @@
 import json
 import math
 import mmap
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,9 @@ from termweave.engine.packing import Named
 from termweave.files import cache_folder, write_atomically
 
 Arrays = dict[str, NDArray[Any]]
-FORMAT_VERSION = 2  # raise it when the layout or the preparation changes; older files are then not used
+FORMAT_VERSION = 3  # raise it when the layout or the preparation changes; older files are then not used
 _ALIGNMENT = 64  # a cache line, and the widest vector
+_INTACT = 0x2144DF1C  # the CRC-32 of any bytes followed by their own CRC-32
 
 
 def in_memory(arrays: Iterable[Named]) -> Arrays:
@@ -32,21 +34,35 @@ def cached(key: str, prepare: Callable[[], Iterable[Named]]) -> Arrays:
 
 
 def _write(path: Path, arrays: Iterable[Named]) -> None:
-    """The arrays, then their index as JSON, then the index's length."""
-    index = {}
-    with write_atomically(path) as file:
+    """The arrays, their index as JSON, the index's length, and the CRC-32 of the file's name and all that."""
+
+    def parts(file: BinaryIO) -> Iterator[bytes | memoryview]:
+        index = {}
         for name, array in arrays:
-            file.write(bytes(-file.tell() % _ALIGNMENT))
+            yield bytes(-file.tell() % _ALIGNMENT)
             index[name] = (array.dtype.str, array.shape, file.tell())
-            file.write(np.ascontiguousarray(array).data)
+            yield np.ascontiguousarray(array).data
         listing = json.dumps(index).encode()
-        file.write(listing + len(listing).to_bytes(8, "little"))
+        yield listing + len(listing).to_bytes(4, "little")
+
+    with write_atomically(path) as file:
+        checksum = zlib.crc32(path.name.encode())
+        for part in parts(file):
+            file.write(part)
+            checksum = zlib.crc32(part, checksum)
+        file.write(checksum.to_bytes(4, "little"))
 
 
 def _read(path: Path) -> Arrays:
     with path.open("rb") as file:
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    length = int.from_bytes(content[-8:], "little")
+        # Read in pieces, and not through the map, so that pages which are never needed don't stay in memory.
+        checksum = zlib.crc32(path.name.encode())
+        while piece := file.read(1 << 18):
+            checksum = zlib.crc32(piece, checksum)
+    if checksum != _INTACT:
+        raise ValueError(f"{path} is damaged")
+    length = int.from_bytes(content[-8:-4], "little")
     return {
         name: np.frombuffer(content, kind, math.prod(shape), offset).reshape(shape)
         for name, (kind, shape, offset) in json.loads(content[-8 - length : -8]).items()

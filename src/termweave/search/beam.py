@@ -17,7 +17,7 @@ Key = TypeVar("Key")
 _TOKEN_BITS = 21
 _GRACE = 2  # a live hypothesis is hopeless if this many more tokens, each certain, would leave it behind
 
-# A live hypothesis. `length` counts the tokens after `Source.start`, and is negative while that is still being read.
+# A live hypothesis. `length` counts its free tokens, and is negative while the forced ones are still being read.
 _ROW = np.dtype(
     [
         *((name, np.int32) for name in ("sentence", "parent", "token", "length", "state")),
@@ -76,7 +76,7 @@ class Beam(Generic[Key]):
             self._decoding, self._model_rows = self._model.start(sources, settings.view.layer), 0
         rows = []
         for key, job in jobs:
-            tracked, start = bool(job.constraints or job.forbidden), job.source.start
+            tracked, start = bool(job.constraints or job.forbidden), job.source.start + job.prefix
             automaton = Automaton(job.constraints, job.forbidden, self._continues_word) if tracked else unconstrained()
             self._sentences[self._added] = _Sentence(key, job, automaton, self._steps)
             margin = settings.margin if settings.margin is not None and job.n_best == 1 else np.inf
@@ -140,7 +140,8 @@ class Beam(Generic[Key]):
         tokens = np.concatenate([step.wanted, scores.tokens], axis=1)
         log_probs = np.concatenate([scores.wanted, np.where(repeated, -np.inf, scores.log_probs)], axis=1)
         for row in np.flatnonzero(self._rows["length"] < 0):
-            tokens[row, -1] = self._sentences[self._rows["sentence"][row]].job.source.start[self._rows["length"][row]]
+            job = self._sentences[self._rows["sentence"][row]].job
+            tokens[row, -1] = (job.source.start + job.prefix)[self._rows["length"][row]]
             log_probs[row], log_probs[row, -1] = -np.inf, 0
         return tokens, log_probs + self._rows["log_prob"][:, None]
 

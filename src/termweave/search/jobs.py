@@ -17,6 +17,7 @@ class Job:
     forbidden: tuple[Tokens, ...] = ()
     allocator: Allocator = Allocator.PLAIN
     n_best: int = 1
+    prefix: Tokens = ()  # what the translation begins with; outside the score, `max_length` and the constraints
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,6 @@ class Settings:
 
 @dataclass(frozen=True, slots=True)
 class Hypothesis:
-    tokens: Tokens  # without the start and end marks
+    tokens: Tokens  # with the job's prefix, without the start and end marks
     score: float  # the log-probability, with the end mark's, divided by length ** length_exponent
     attention: Floats  # [tokens, source tokens]

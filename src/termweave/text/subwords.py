@@ -43,6 +43,11 @@ class SubwordVocabulary:
         self._processor = SentencePieceProcessor(model_proto=segmenter)
         self._ids = {piece: token for token, piece in enumerate(pieces)}
 
+    def segmenter_tokens(self) -> list[int]:
+        """The tokens that the segmenter has, commonest first. `pieces` may also hold another language's."""
+        pieces = self._processor.id_to_piece(list(range(self._processor.get_piece_size())))
+        return [self._ids[piece] for piece in pieces if piece in self._ids]
+
     def encode(self, text: str) -> Encoded:
         found = self._processor.encode(text, return_type="offset_mapping")
         tokens, spans = [], []
