@@ -1,4 +1,4 @@
-"""Terms, placeholders and word links on public test sets. docs/benchmarks.md says what DATA holds.
+"""Terms, placeholders and word links on public test sets. docs/results/quality.md says what DATA holds.
 
 python benchmarks/quality.py DATA OUT [--only terms placeholders links] [--dev]
 

@@ -2,7 +2,7 @@
 
     python benchmarks/term_methods.py DATA WORK [--parts multi30k tatoeba t5]
 
-DATA holds the folders that docs/term-vectors.md lists. WORK gets the models, and each row's translations as JSON Lines.
+DATA holds the folders that docs/results/term-vectors.md lists. WORK gets the models and the translations.
 """
 
 import json

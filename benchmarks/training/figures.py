@@ -1,9 +1,9 @@
-"""Every training figure of docs/papers.md, from one command. Run it again after an interruption and it goes on.
+"""Every training figure of docs/results/papers.md. Run it again after an interruption and it goes on.
 
     python benchmarks/training/figures.py --multi30k DIR --europarl DIR --hansards DIR --joey VENV/bin/python --work DIR
 
 Each row is added to results.json as soon as it is known, and is not measured again while it is there.
-docs/papers.md says what the folders hold. The machine should be otherwise idle.
+That page says what the folders hold. The machine should be otherwise idle.
 """
 
 import argparse
