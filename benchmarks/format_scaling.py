@@ -1,22 +1,29 @@
 """Whether reading and writing a document ten times as large takes ten times as long.
 
     python benchmarks/format_scaling.py SAMPLES
+    PYTHONPATH=tests python benchmarks/format_scaling.py --runs [FORMAT]...
 
-For each format, the largest document under SAMPLES has its body repeated. Every segment is written back, with its own
-text as the translation, so no model is needed. Times are CPU seconds, the best of five runs.
+For each format, the largest document under SAMPLES has its body repeated. With --runs, each format reads runs of each
+kind of character and of pieces of syntax, and the run that grows most is shown. Every segment is written back, with its
+own text as the translation, so no model is needed. Times are the best of several, with garbage collection off.
 """
 
 import argparse
+import gc
 import io
 import json
 import re
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from termweave import documents
+from termweave.errors import InputError
 
 FACTOR = 10
+RUN_LENGTH = 2000  # characters
+SHORTEST_TIME = 0.02  # seconds; a ratio of shorter times is mostly noise
 BODIES = {
     "po": r"(?<=\n\n).*",
     "xliff": r"<file\b.*</file>",
@@ -50,28 +57,61 @@ def enlarge(data, format):
     return large.getvalue()
 
 
-def measure(data, name):
-    times = []
-    for _ in range(5):
-        start = time.process_time()
-        document = documents.read(data, name, target="de", overwrite=True)
-        document.write([segment.text for segment in document.pending])
-        times.append(time.process_time() - start)
-    return len(document.pending), min(times)
+def measure(data, format, repeats=5):
+    times, segments = [], []
+    for _ in range(repeats):
+        gc.collect(0)
+        start = time.perf_counter()
+        with suppress(InputError):
+            document = documents.read(data, "input", format, target="ru", overwrite=True)
+            document.write(segments := [segment.text for segment in document.pending])
+        times.append(time.perf_counter() - start)
+    return len(segments), min(times)
+
+
+def compare_samples(folder):
+    paths = sorted(folder.rglob("*"), key=lambda path: path.stat().st_size)
+    largest = {documents.format_of(path): path for path in paths}
+    print("format | segments | seconds | segments, enlarged | seconds, enlarged | ratio")
+    for format in (format for format in (*BODIES, "json", "arb") if format in largest):
+        data = largest[format].read_bytes()
+        (few, short), (many, long) = measure(data, format), measure(enlarge(data, format), format)
+        print(f"{format} | {few} | {short:.3f} | {many} | {long:.3f} | {long / short:.1f}", flush=True)
+
+
+def growth(small, large, format):
+    """The ratio and the longer time. A ratio that looks worse than linear is measured again, more carefully."""
+    for repeats in (1, 7):
+        short, long = (measure(data, format, repeats)[1] for data in (small, large))
+        if long < SHORTEST_TIME or long < 1.2 * FACTOR * short:
+            break
+    return (long / short if long >= SHORTEST_TIME else 0), long
+
+
+def compare_runs(formats):
+    from support.document_runs import RUNS, files
+
+    print("format | run that grows most | as | seconds, enlarged | ratio")
+    for format in formats:
+        rows = []
+        for run in RUNS:
+            small, large = (files(format, run * (RUN_LENGTH // len(run)) * factor) for factor in (1, FACTOR))
+            rows += [(*growth(small[place], large[place], format), run, place) for place in small]
+        ratio, seconds, run, place = max(rows)
+        print(f"{format} | {run!r} | {place} | {seconds:.3f} | {f'{ratio:.1f}' if ratio else 'too quick'}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("samples", type=Path)
-    paths = sorted(parser.parse_args().samples.rglob("*"), key=lambda path: path.stat().st_size)
-    largest = {documents.format_of(path): path for path in paths}
-    print("format | segments | seconds | segments, enlarged | seconds, enlarged | ratio")
-    for format in (format for format in documents.FORMATS if format in largest and format != "text"):
-        path = largest[format]
-        (few, short), (many, long) = (
-            measure(data, path) for data in (path.read_bytes(), enlarge(path.read_bytes(), format))
-        )
-        print(f"{format} | {few} | {short:.3f} | {many} | {long:.3f} | {long / short:.1f}", flush=True)
+    inputs = parser.add_mutually_exclusive_group(required=True)
+    inputs.add_argument("samples", type=Path, nargs="?")
+    inputs.add_argument("--runs", nargs="*", metavar="FORMAT")
+    arguments = parser.parse_args()
+    gc.disable()
+    if arguments.samples:
+        compare_samples(arguments.samples)
+    else:
+        compare_runs(arguments.runs or documents.FORMATS)
 
 
 if __name__ == "__main__":

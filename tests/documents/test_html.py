@@ -30,6 +30,7 @@ from termweave.errors import InputError
             '<meta name="description" content="b a"><meta name="viewport" content="c d">',
         ),
         ("a b <![x]><a href='", "b a <![x]><a href='"),
+        ("<![if x]><img alt='a <![ b'><![endif]>", "<![if x]><img alt='b &lt;![ a'><![endif]>"),
         ("AT&T and", "and AT&amp;T"),
     ],
 )

@@ -52,6 +52,13 @@ def test_icu_branches(language, text, expected):
     assert value(text, target=language) == expected
 
 
+def test_only_the_two_innermost_plurals_gain_forms():
+    text = "{n, plural, other {# a " * 8 + "}}" * 8
+    result = value(text, target="ru")
+    assert result.startswith("{n, plural, other {# A " * 6 + "{n, plural, one {# A {n, plural, one {# A }")
+    assert result.count("few") == 1 + 4
+
+
 def test_forms_copied_from_the_general_plural_are_flagged():
     text = "{n, plural, one {# a} other {# b}}"
     value(text, target="fr", warnings=(warnings := []))
@@ -87,6 +94,7 @@ def test_i18next_plurals_get_the_targets_keys():
     [
         ('{\n"a": "b"\n"c": "d"}', "line 3: is not valid JSON: expecting ',' delimiter"),
         ('{\n"a": "{n, plural, one {b} other {c}"}', "line 2: malformed ICU message"),
+        ('{"a": "{n, select, x {b} x {c}}"}', "has the branch 'x' twice"),
         ('{"a": "\\ud800"}', "half of a surrogate pair"),
         ("", "line 1: is not valid JSON"),
     ],

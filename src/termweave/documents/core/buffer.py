@@ -72,6 +72,13 @@ class SourceBuffer:
     def add_segments(self, offset: int, segments: Iterable[Segment]) -> None:
         self._segments.extend((offset, segment) for segment in segments)
 
+    def add_segment(self, segment: Segment, start: int, end: int, write: Write) -> None:
+        """A segment whose translation, as `write` spells it, replaces `start:end`."""
+        self.add_segments(start, [segment])
+        self.edit(
+            start, end, lambda context: write(parts, context) if (parts := context.translations.get(segment)) else None
+        )
+
     def edit(self, start: int, end: int, render: Render) -> None:
         """Edits may nest. The outer one then copies the stretches that hold the inner ones."""
         self._edits.append((start, end, render))
@@ -94,13 +101,7 @@ class SourceBuffer:
         end = min([end, *(code.start for code in codes_of(tail) if isinstance(code, Excerpt))])
         raw = (view or self.text)[start:end]
         start, end = end - len(raw.lstrip(SPACE)), start + len(raw.rstrip(SPACE))
-        segment = Segment(core, self.place(start), key)
-        self.add_segments(start, [segment])
-        self.edit(
-            start,
-            end,
-            lambda context: write(context.translations[segment], context) if segment in context.translations else None,
-        )
+        self.add_segment(Segment(core, self.place(start), key), start, end, write)
 
     def join(self, parts: Marked, context: WriteContext, escape: Callable[[str], str]) -> str:
         return "".join(

@@ -17,7 +17,6 @@ LINK = r"(?P<link_open>!?\[(?=[^\[\]]{1,500}\]\([^()\n]{1,2000}\)))|(?P<link_clo
 TEMPLATE = r"\{\{[^{}]*+\}\}+|\{%(?:[^{%]|%(?!\}))*+%\}"
 
 _SPACES = re.compile(f"[{SPACE}]+")
-_UNSPOKEN = (Role.ANCHOR, Role.BREAK)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,9 +126,9 @@ def trim(parts: Iterable[str | Code]) -> tuple[Marked, Marked, Marked]:
     closings = partners(items)
     first, last = 0, len(items) - 1
     while first <= last:
-        if _is_unspoken(items[first]):
+        if _is_blank(items[first]):
             first += 1
-        elif _is_unspoken(items[last]):
+        elif _is_blank(items[last]):
             last -= 1
         elif closings.get(first) == last:
             first, last = first + 1, last - 1
@@ -150,5 +149,5 @@ def _name(code: Code) -> str:
     return code.name if isinstance(code, Named) else ""
 
 
-def _is_unspoken(part: str | Code) -> bool:
-    return not part.strip(SPACE) if isinstance(part, str) else part.role in _UNSPOKEN
+def _is_blank(part: str | Code) -> bool:
+    return not part.strip(SPACE) if isinstance(part, str) else part.role in (Role.ANCHOR, Role.BREAK)

@@ -10,6 +10,7 @@ _SCRIPT = re.compile(r"<su[bp]\b", re.IGNORECASE)
 _SYMBOL_BEFORE = re.compile(r"(?<!\w)(?:[a-zµ]{1,2}|(?:[A-Z][a-z]?){1,4}|\d{1,9})\Z")
 _SYMBOL_AFTER = re.compile(r"[A-Za-z\d]*")
 _LONGEST = 4  # characters; a longer script is ordinary text
+_LONGEST_FORMULA = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +31,16 @@ def seal(parts: Marked) -> Marked:
             position += 1
             continue
         members = rest[position:end]
-        if is_formula := isinstance(before, _Sealed) and before.role is Role.WORD:
+        if (
+            is_formula := isinstance(before, _Sealed)
+            and before.role is Role.WORD
+            and len(before.raw) < _LONGEST_FORMULA
+        ):
             members[:0] = unseal((sealed.pop(),))
         elif isinstance(before, str) and (symbol := _SYMBOL_BEFORE.search(before, max(len(before) - 10, 0))):
             is_formula, sealed[-1], members = True, before[: symbol.start()], [symbol[0], *members]
-        if (
-            is_formula
-            and end < len(rest)
-            and isinstance(after := rest[end], str)
-            and (tail := _SYMBOL_AFTER.match(after))
-        ):
+        after = rest[end] if is_formula and end < len(rest) else None
+        if isinstance(after, str) and (tail := _SYMBOL_AFTER.match(after)):
             members.append(tail[0])
             rest[end] = after[tail.end() :]
         sealed.append(

@@ -39,6 +39,8 @@ _IMPLIED_ENDS = {
     for name in starts.split()
 }
 _PARAGRAPH_END = (names("p"), names("table button object template"))
+# In HTML "<![" starts a comment, but older Pythons raise on it. They read this one, of equal length, as a comment.
+_BOGUS_COMMENT = "<!\0"
 _UNFINISHED = re.compile(r"<[a-zA-Z/!?]")
 
 
@@ -61,7 +63,7 @@ class _HtmlTreeBuilder(HTMLParser):
 
     def build(self) -> Element:
         # close() is left out: on a tag that never ends it takes quadratic time, and browsers drop such a tag too.
-        self.feed(self._source)
+        self.feed(self._source.replace("<![", _BOGUS_COMMENT))
         end = self._first + len(self._source)
         if _UNFINISHED.match(self._source, self._position() - self._first):
             self.handle_comment("")
@@ -94,11 +96,7 @@ class _HtmlTreeBuilder(HTMLParser):
     def handle_comment(self, data: str) -> None:
         self._add(Opaque(self._begin_node(), 0))
 
-    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
-
-    def parse_marked_section(self, i: int, report: int = 1) -> int:
-        """In HTML, "<![" starts a comment. Older Pythons raise on the kinds that they don't know."""
-        return self.parse_bogus_comment(i)
+    handle_decl = handle_pi = handle_comment  # type: ignore[assignment]
 
     def _start(self, tag: str, attributes: list[tuple[str, str | None]], empty: bool) -> None:
         start = self._begin_node()
@@ -109,8 +107,8 @@ class _HtmlTreeBuilder(HTMLParser):
                 if self._open[depth].name in ended:
                     self._close(depth, start)
         end = start + len(self.get_starttag_text() or "")
-        element = Element(tag, {name: value or "" for name, value in reversed(attributes)}, start, end, end, end)
-        self._open[-1].children.append(element)
+        values = {name: (value or "").replace(_BOGUS_COMMENT, "<![") for name, value in reversed(attributes)}
+        self._open[-1].children.append(element := Element(tag, values, start, end, end, end))
         if not empty:
             self._buffer.options.check_depth(len(self._open), self._buffer.line(start))
             self._open.append(element)

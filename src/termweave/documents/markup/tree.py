@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from termweave.documents.core.buffer import SourceBuffer
 
-_TAG_NAME = re.compile(r"<[^\s/>]*")
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?""")
 _NOT_XML = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], "")
 TEXT_ESCAPES = _NOT_XML | {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
@@ -74,7 +73,7 @@ def start_tag(buffer: SourceBuffer, element: Element) -> str:
 
 def find_attribute(tag: str, name: str) -> tuple[int, int, str] | None:
     """Where an attribute's value lies in a start tag, and the quotation mark around it, if any."""
-    for found in _ATTRIBUTE.finditer(tag, _name_end(tag)):
+    for found in _ATTRIBUTE.finditer(tag):
         if found[1].lower() == name.lower() and found.lastindex and found.lastindex > 1:
             return *found.span(found.lastindex), ('"', "'", "")[found.lastindex - 2]
     return None
@@ -106,7 +105,3 @@ def escape_text(buffer: SourceBuffer, text: str) -> str:
 
 def escape_cdata(buffer: SourceBuffer, text: str) -> str:
     return text.translate(_NOT_XML).replace("]]>", "]]]]><![CDATA[>").replace("\n", buffer.newline)
-
-
-def _name_end(tag: str) -> int:
-    return found.end() if (found := _TAG_NAME.match(tag)) else 0

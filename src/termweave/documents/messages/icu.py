@@ -35,6 +35,7 @@ class Choice:
     opening: str
     branches: tuple[Branch, ...]
     closing: str
+    plural_depth: int  # how many levels of plurals it has, itself included
 
 
 def parse(text: str) -> Body:
@@ -62,11 +63,15 @@ def _body(text: str, start: int, depth: int) -> Body:
 
 
 def _choice(text: str, opening: re.Match[str], depth: int) -> Choice:
-    branches = []
+    branches: dict[str, Branch] = {}
     position = opening.end()
     while selector := _SELECTOR.match(text, position):
-        branches.append(Branch(selector[1], selector[2], selector[3], _body(text, selector.end(), depth + 1)))
-        position = branches[-1].body.end + 1
+        if (name := selector[2]) in branches:
+            raise ValueError(f"an argument has the branch {name[:20]!r} twice")
+        branches[name] = Branch(selector[1], name, selector[3], _body(text, selector.end(), depth + 1))
+        position = branches[name].body.end + 1
     if not (closing := _END.match(text, position)):
         raise ValueError(f"expected a branch or a closing brace at {text[position : position + 20]!r}")
-    return Choice(opening.start(), closing.end(), opening[1], opening[0], tuple(branches), closing[0])
+    inner = max((choice.plural_depth for branch in branches.values() for choice in branch.body.choices), default=0)
+    levels = inner + (opening[1] != "select")
+    return Choice(opening.start(), closing.end(), opening[1], opening[0], tuple(branches.values()), closing[0], levels)

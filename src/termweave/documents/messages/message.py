@@ -14,6 +14,8 @@ from termweave.documents.messages.wording import Wording
 from termweave.text.markup import Code, Marked, Role, flatten
 
 _STAND_IN = "\ufffc"  # takes the place of a format's own code while the text is parsed
+# A new form is a copy of "other", so each level of plurals multiplies the text. Outer levels fall back on "other".
+_DEEPEST_COPIED_PLURAL = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,10 +163,9 @@ class _Parsed:
     def _forms(self, choice: icu.Choice) -> dict[str, plurals.Form]:
         """The target's plural forms; none where the branches stay as they are."""
         present = {branch.selector for branch in choice.branches}
-        holds_elements = (
-            bool(self._codes) and _STAND_IN in self._text[choice.start : choice.end]
-        )  # their ids are unique
-        if choice.kind == "select" or "other" not in present or holds_elements:
+        if choice.kind == "select" or "other" not in present or choice.plural_depth > _DEEPEST_COPIED_PLURAL:
+            return {}
+        if self._codes and _STAND_IN in self._text[choice.start : choice.end]:  # a copy would repeat an element's id
             return {}
         forms = plurals.forms(self._language, present, choice.kind == "selectordinal")
         # Flutter reads "=1" as "one", so the two must not stand side by side without need.

@@ -12,7 +12,7 @@ _SIZE = r"(?:\d++|\*(?:\d+\$)?)?"
 _CONVERSION = rf"{_SIZE}(?:\.{_SIZE})?(?:(?:hh|ll|[hlLqjzt])?[A-Za-z@]|<PRI\w+>)"
 _ARGUMENT = r"(?:\d+\$|\([^()\n]{0,200}\)|<\w*>?|\[\d+\])?"
 _DIRECTIVE = rf"%#@\w+@|%{_ARGUMENT}[-+#0',]*+{_CONVERSION}"
-# Outside a certain format string, "5% off" and "5%off" are plain text.
+# Unless the string is known to be a printf format, "5% off" and "5%off" are plain text.
 _PRINTF = {True: rf"%{_ARGUMENT}[-+#0' ]*+{_CONVERSION}|{_DIRECTIVE}", False: rf"(?<!\d)(?:{_DIRECTIVE})"}
 _BRACES = r"\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}"
 QUOTED = r"(?<!\w)'[{}#][^']*+'"  # ICU's literal braces; after a letter it is an apostrophe, as in l'{name}

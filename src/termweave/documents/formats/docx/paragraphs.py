@@ -19,19 +19,8 @@ Xml = tuple[str | Span, ...]  # literal markup, and stretches of the part to cop
 _NO_PROPERTIES = (0, 0)
 _CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "sdtContent", "dir", "bdo")
 _CHARACTERS = {"noBreakHyphen": "\u2011", "softHyphen": "", "lastRenderedPageBreak": ""}
-_BREAKS = ("br", "cr", "tab", "ptab", "fldChar", "instrText")  # of a field, only one that spans paragraphs
-_WORDS = (
-    "drawing",
-    "object",
-    "pict",
-    "sym",
-    "ruby",
-    "oMath",
-    "oMathPara",
-    "fldSimple",
-    "AlternateContent",
-    *_CONTAINERS,
-)
+_BREAKS = ("br", "cr", "tab", "ptab", "fldChar", "instrText")  # the last two: a field that spans paragraphs
+_WORDS = ("drawing", "object", "pict", "sym", "ruby", "oMath", "oMathPara", "fldSimple", "AlternateContent")
 _INVISIBLE = ("lang", "noProof")  # properties by which Word splits runs that look the same
 _CODE_STYLE = re.compile(r'rStyle [^>]*"(?:VerbatimChar|\w+Tok|HTMLCode|\w*Code(?:Char)?)"')
 _SHOWN_AS = {"sup": '"superscript"', "sub": '"subscript"', "b": r":b\b", "i": r":i\b", "u": r":u\b"}
@@ -63,16 +52,12 @@ def add_paragraph(buffer: SourceBuffer, paragraph: Element, place: str) -> None:
     head, core, tail = trim(parts)
     if not has_words(core := seal(core)):
         return
-    segment = Segment(core, place, place)
 
-    def write(context: WriteContext) -> str | None:
-        if segment not in context.translations:
-            return None
-        xml = _xml((*head, *context.translations[segment], *tail), base, paragraph.prefix)
+    def write(translation: Marked, context: WriteContext) -> str:
+        xml = _xml((*head, *translation, *tail), base, paragraph.prefix)
         return "".join(piece if isinstance(piece, str) else buffer.copy(context, *piece) for piece in xml)
 
-    buffer.add_segments(paragraph.start, [segment])
-    buffer.edit(content[0].start, content[-1].end, write)
+    buffer.add_segment(Segment(core, place, place), content[0].start, content[-1].end, write)
 
 
 def _span(element: Element | None) -> Span:
@@ -90,7 +75,7 @@ def _items(buffer: SourceBuffer, elements: list[Element]) -> list[_Item]:
             items.append(_Item(element, (opening,), children=_items(buffer, inner), closing=(closing,)))
         elif element.local_name != "proofErr":  # the spelling checker's marks are about the old words
             items.append(_Item(element, (_span(element),)))
-    return _join_fields(items)
+    return _join_fields(buffer, items)
 
 
 def _run_items(buffer: SourceBuffer, run: Element) -> Iterator[_Item]:
@@ -104,7 +89,7 @@ def _run_items(buffer: SourceBuffer, run: Element) -> Iterator[_Item]:
                 yield _Item(child, xml, text, properties)
 
 
-def _join_fields(items: list[_Item]) -> list[_Item]:
+def _join_fields(buffer: SourceBuffer, items: list[_Item]) -> list[_Item]:
     """A field's runs as one item: a link, whose text is translated, or something that Word computes."""
     joined: list[_Item] = []
     marks: list[list[int]] = []  # for each open field, where it begins and where its result does
@@ -113,6 +98,7 @@ def _join_fields(items: list[_Item]) -> list[_Item]:
         joined.append(item)
         if kind == "begin":
             marks.append([len(joined) - 1])
+            buffer.options.check_depth(len(marks))
         elif kind == "separate" and marks:
             marks[-1].append(len(joined))
         elif kind == "end" and marks:
@@ -175,7 +161,7 @@ def _codes(buffer: SourceBuffer, item: _Item, base: Span) -> list[str | Code]:
         return [opening, *parts, _Piece(f"</{name}>", Role.CLOSE, xml=item.closing)]
     if name == "t":
         return [_Piece(item.element.text(), Role.WORD, xml=item.xml)]
-    role = Role.BREAK if name in _BREAKS else Role.WORD if name in _WORDS else Role.ANCHOR
+    role = Role.BREAK if name in _BREAKS else Role.WORD if name in _WORDS + _CONTAINERS else Role.ANCHOR
     return [_Piece(f"<{name}/>", role, xml=item.xml)]
 
 

@@ -3,14 +3,15 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 import yaml
 
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Segment, WriteContext
 from termweave.documents.core.inline import collapse, has_words
-from termweave.text.markup import flatten
+from termweave.text.markup import Marked, flatten
 
 _BLOCK = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(.*?)^(?:\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _TOML_STRING = re.compile(r"""^(\w+)[ \t]*=[ \t]*("(?!"")(?:[^"\\\n]|\\.)*+"|'(?!'')[^'\n]*+')""", re.MULTILINE)
@@ -27,30 +28,21 @@ def add(buffer: SourceBuffer) -> int:
     if is_yaml and not re.search(r"^[\w\"'-][^\n]*?:(\s|$)|\A\s*\Z", block[2], re.MULTILINE):  # two rules, no mapping
         return 0
     for key, text, start, end in (_yaml_values if is_yaml else _toml_values)(buffer, *block.span(2)):
-        spell = _speller(buffer.text[start], is_yaml)
+        spell = partial(_spell, buffer.text[start] if is_yaml else '"')
         if key.lower() in ("lang", "language") and buffer.options.target and re.fullmatch(r"[a-z]{2}([-_]\w+)?", text):
-            buffer.replace(start, end, spell(buffer.options.target))
+            buffer.replace(start, end, spell((buffer.options.target,)))
         elif key.lower() in _SHOWN and has_words([text]):
-            _add_value(buffer, Segment((collapse(text).strip(),), buffer.place(start, key), key), start, end, spell)
+            buffer.add_segment(Segment((collapse(text).strip(),), buffer.place(start, key), key), start, end, spell)
     return block.end()
 
 
-def _add_value(buffer: SourceBuffer, segment: Segment, start: int, end: int, spell: Callable[[str], str]) -> None:
-    def write(context: WriteContext) -> str | None:
-        return spell(flatten(context.translations[segment])) if segment in context.translations else None
-
-    buffer.add_segments(start, [segment])
-    buffer.edit(start, end, write)
-
-
-def _speller(first: str, is_yaml: bool) -> Callable[[str], str]:
-    def spell(text: str) -> str:
-        if is_yaml and first != '"' and text.isprintable():
-            style = "'" if first == "'" else None  # without one, PyYAML quotes only where it must
-            return yaml.safe_dump([text], allow_unicode=True, width=1 << 30, default_style=style)[2:-1]
-        return json.dumps(text, ensure_ascii=not text.isprintable())
-
-    return spell
+def _spell(quote: str, parts: Marked, context: WriteContext | None = None) -> str:
+    """`quote` is the first character of the value as it was written. YAML and TOML both read JSON's strings."""
+    text = flatten(parts)
+    if quote != '"' and text.isprintable():
+        style = "'" if quote == "'" else None  # without one, PyYAML quotes only where it must
+        return yaml.safe_dump([text], allow_unicode=True, width=1 << 30, default_style=style)[2:-1]
+    return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
 def _yaml_values(buffer: SourceBuffer, start: int, end: int) -> Iterator[Value]:

@@ -33,10 +33,10 @@ Rule = Callable[[StateInline, bool], bool]
 
 # What GitHub and the common site generators add to CommonMark.
 _LINE_MARKS = (
-    r"(?: *+(?:\[\^[^\]\s]++\]:|\[![A-Za-z]++\]|(?::::|!!!|\?\?\?).*+|\{%[^{}\n]*%\} *+$|\[[ xX]\] |: )\s*+)++"
+    r"(?: *+(?:\[\^[^\[\]\s]++\]:|\[![A-Za-z]++\]|(?::::|!!!|\?\?\?).*+|\{%[^{}\n]*%\} *+$|\[[ xX]\] |: )\s*+)++"
 )
 _INLINE_MARKS = (
-    rf"(?P<note_anchor>\[\^[^\]\s]++\]|\{{[:#.][^{{}}]*+\}})|(?P<escaped>\\.)|{TEMPLATE}|\[\[[^\[\]]++\]\]|{LINK}"
+    rf"(?P<note_anchor>\[\^[^\[\]\s]++\]|\{{[:#.][^{{}}]*+\}})|(?P<escaped>\\.)|{TEMPLATE}|\[\[[^\[\]]++\]\]|{LINK}"
     r"|\$\$[^$]++\$\$|(?<![\w$])\$(?![\s\d])[^$\n]++(?<!\s)\$|(?<![\w:]):[a-z_+-][\w+-]*+:(?!\w)"
     r"|\b(?:https?://|www\.)[^\s<]*[^\s<.,:;!?)\]\"'*_]"
 )
@@ -199,28 +199,19 @@ class Inlines:
                     part = re.sub(r"(?<!\\)!\Z", r"\\!", part)
                 escaped[position] = part
         wanted = [_EMPHASES[code.raw] for code in codes_of(parts) if code.raw in _EMPHASES]
-        for respell in (_as_written, _with_stars, _as_html):
-            respelled = (
-                respell(part) if isinstance(part, Code) and part.raw in _EMPHASES else part for part in escaped
-            )
-            text = self._buffer.join(tuple(respelled), context, str)
-            if not wanted or wanted == [
-                token.tag for token in self._tokens(text) if token.markup in _EMPHASES and token.nesting
-            ]:
+        for style in ("as written", "stars", "html"):
+            text = self._buffer.join(tuple(_emphasis(part, style) for part in escaped), context, str)
+            tokens = self._tokens(text) if wanted else []
+            if wanted == [token.tag for token in tokens if token.markup in _EMPHASES and token.nesting]:
                 break
         return text
 
 
-def _as_written(code: Code) -> str:
-    return code.raw
-
-
-def _with_stars(code: Code) -> str:
-    return code.raw.replace("_", "*")
-
-
-def _as_html(code: Code) -> str:
-    return f"<{'/' * (code.role is Role.CLOSE)}{_EMPHASES[code.raw]}>"
+def _emphasis(part: str | Code, style: str) -> str | Code:
+    if isinstance(part, str) or part.raw not in _EMPHASES or style == "as written":
+        return part
+    tag = f"<{'/' * (part.role is Role.CLOSE)}{_EMPHASES[part.raw]}>"
+    return part.raw.replace("_", "*") if style == "stars" else tag
 
 
 def _escape(always: str, spelled: dict[int, str], text: str) -> str:

@@ -17,7 +17,7 @@ from termweave.documents.messages.message import Message, Origin
 from termweave.languages import codes as languages
 
 _CHARSET = re.compile(r"Content-Type:[^\\]{0,80}?charset=([\w.-]+)", re.IGNORECASE)
-_PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+);?\s*")
+_PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]++);?\s*")
 _NUMBERING = {f"{name}-format" for name in ("c", "objc", "php", "perl", "javascript", "awk", "tcl", "java-printf")}
 _PRINTF = _NUMBERING | {f"{name}-format" for name in ("python", "ruby", "lua", "go", "elisp", "boost", "gcc-internal")}
 _DOUBLED_BRACES = {f"{name}-format" for name in ("python-brace", "csharp", "c++", "rust")}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from termweave.documents.core.buffer import SourceBuffer
 
-_LINE = re.compile(r'\s*(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,2}\])?)?\s*((?:"(?:[^"\\]++|\\.)*+"\s*)++)(?:#.*)?')
+_LINE = re.compile(r'\s*+(msgctxt|msgid_plural|msgid|msgstr(?:\[\d\d?\])?)?\s*+((?:"(?:[^"\\]++|\\.)*+"\s*)++)(?:#.*)?')
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[\da-fA-F]{1,2})+)|\\(.)")
 _ESCAPED = dict(zip('ntr"\\abfv', '\n\t\r"\\\a\b\f\v', strict=True))

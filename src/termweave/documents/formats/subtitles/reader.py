@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from operator import methodcaller
 
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Document, ReadOptions, Segment, WriteContext
@@ -63,19 +64,14 @@ class _Turn:
 
 
 def read_srt(data: bytes, options: ReadOptions) -> Document:
-    buffer = SourceBuffer.decode(data, options)
-    return _document(buffer, _cues(buffer, "SRT"), str, lambda raw: _disarm)
+    return _document(SourceBuffer.decode(data, options), "SRT")
 
 
 def read_vtt(data: bytes, options: ReadOptions) -> Document:
     buffer = SourceBuffer.decode(data, options)
     if not buffer.text.lstrip().startswith("WEBVTT"):
         raise buffer.error("is not valid WebVTT: it doesn't start with WEBVTT", 0)
-    return _document(buffer, _cues(buffer, "WebVTT"), html.unescape, lambda raw: partial(_translate, text_escapes(raw)))
-
-
-def _translate(table: dict[int, str], text: str) -> str:
-    return text.translate(table)
+    return _document(buffer, "WebVTT")
 
 
 def _disarm(text: str) -> str:
@@ -104,9 +100,8 @@ def _cues(buffer: SourceBuffer, format: str) -> list[_Cue]:
 
 def _seconds(time: str) -> float:
     clock, _, fraction = re.sub(r",|(?<=:\d\d:\d\d):", ".", time).partition(".")
-    return float(sum(int(unit) * 60**power for power, unit in enumerate(clock.split(":")[::-1]))) + float(
-        f"0.{fraction}"
-    )
+    whole: int = sum(int(unit) * 60**power for power, unit in enumerate(clock.split(":")[::-1]))
+    return whole + float(f"0.{fraction}")
 
 
 def _plain(raw: str) -> str:
@@ -155,14 +150,10 @@ def _voice(turn: _Turn) -> str:
     return "".join(code.raw for code in codes_of(turn.head) if code.raw.startswith("<v"))
 
 
-def _document(
-    buffer: SourceBuffer,
-    cues: list[_Cue],
-    unescape: Callable[[str], str],
-    escaper: Callable[[str], Callable[[str], str]],
-) -> Document:
+def _document(buffer: SourceBuffer, format: str) -> Document:
     sentences: list[list[_Turn]] = []
-    for turn in (turn for cue in cues for turn in _turns(buffer, cue, unescape)):
+    unescape = str if format == "SRT" else html.unescape
+    for turn in (turn for cue in _cues(buffer, format) for turn in _turns(buffer, cue, unescape)):
         if not sentences or len(sentences[-1]) == MOST_CUES or not _continues(sentences[-1][-1], turn):
             sentences.append([])
         sentences[-1].append(turn)
@@ -170,7 +161,8 @@ def _document(
     for turns in sentences:
         # Only a sentence that starts its cue has a counterpart that a translation is sure to have.
         key = f"{turns[0].cue.start}" if turns[0].cue is not previous else ""
-        _add_sentence(buffer, turns, key, escaper("".join(turn.raw for turn in turns)))
+        escapes = text_escapes("".join(turn.raw for turn in turns))
+        _add_sentence(buffer, turns, key, _disarm if format == "SRT" else methodcaller("translate", escapes))
         previous = turns[-1].cue
     return buffer.document(regroups=True)
 
@@ -188,10 +180,8 @@ def _add_sentence(buffer: SourceBuffer, turns: list[_Turn], key: str, escape: Ca
         if segment not in context.translations:
             return None
         parts = _in_time_order(map_text(context.translations[segment], collapse), text)
-        turn, share = (
-            turns[number],
-            divide(parts, [len("".join(texts_of(turn.text))) for turn in turns], spaced)[number],
-        )
+        share = divide(parts, [len("".join(texts_of(turn.text))) for turn in turns], spaced)[number]
+        turn = turns[number]
         lines = [flatten(map_text(line, escape)) for line in wrap(share, turn.lines, len(turn.cue.lines), spaced)]
         return flatten(map_text(turn.head, escape)) + buffer.newline.join(lines) + flatten(map_text(turn.tail, escape))
 
