@@ -16,7 +16,7 @@ from termweave.training.loop.state import Progress
 from termweave.training.recipes.files import read_recipe
 from termweave.training.recipes.recipe import Recipe
 from termweave.training.scratch import from_scratch
-from termweave.training.workspace import Job
+from termweave.training.workspace import TrainingJob
 
 Result = dict[str, Any]
 Row = tuple[str, Callable[[], Result]]  # a label, and how to measure it
@@ -47,10 +47,10 @@ class Bench:
     def steps(self, steps: int) -> str:
         return f"budget.steps={max(2, round(steps * self.options.share))}"
 
-    def train(self, name: str, corpus: str, preset: str, settings: Sequence[str]) -> tuple[Job, Progress]:
+    def train(self, name: str, corpus: str, preset: str, settings: Sequence[str]) -> tuple[TrainingJob, Progress]:
         recipe = read_recipe(preset, [*settings, *["validation.times=1"] * bool(self.options.lines)], Recipe)
         dev = self.files(corpus, "val") if corpus == "multi30k" else ()
-        job = Job(recipe, "en", TARGETS[corpus], self.files(corpus, "train"), dev, self.options.work / name)
+        job = TrainingJob(recipe, "en", TARGETS[corpus], self.files(corpus, "train"), dev, self.options.work / name)
         return job, run_job(job, from_scratch)
 
     def conditions(self) -> Result:

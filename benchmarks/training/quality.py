@@ -15,7 +15,7 @@ from termweave.evaluation.links import alignment_scores, parse_links
 from termweave.evaluation.quality import bleu
 from termweave.models.loading import load_model
 from termweave.training.loop.state import Progress
-from termweave.training.workspace import Job
+from termweave.training.workspace import TrainingJob
 
 WORDS = ("vocabulary.kind=words", "model.tied=none", "cleaning.max_length=50")
 LENGTHS = ((1, 8), (9, 11), (12, 14), (15, 18), (19, 99))  # in source words
@@ -122,7 +122,7 @@ def large_vocabulary(bench: Bench) -> Iterator[Row]:
     yield "with candidate lists, unknown words replaced", partial(measure, "sampled", True, True)
 
 
-def _word_translator(job: Job, candidates: bool, replacing: bool) -> Translator:
+def _word_translator(job: TrainingJob, candidates: bool, replacing: bool) -> Translator:
     checkpoint = load_checkpoint(str(job.folder))
     lexicon = checkpoint.lexicon
     assert lexicon

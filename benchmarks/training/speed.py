@@ -19,15 +19,15 @@ from bench import Bench, Result, Row
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.training.data.batching import plan_epoch
 from termweave.training.data.corpus import Corpus
-from termweave.training.data.vocabularies import END, MARKS, PAD, START, UNKNOWN
+from termweave.training.data.vocabularies import END, FRAME, MARKS, PAD, START, UNKNOWN
 from termweave.training.learner import Learner
 from termweave.training.loop.cluster import Cluster
 from termweave.training.loop.cpu import tuned_cpu
 from termweave.training.loop.stepper import Stepper
 from termweave.training.recipes.files import read_recipe
 from termweave.training.recipes.recipe import Recipe, TransformerSettings
-from termweave.training.scratch import FRAME, new_network
-from termweave.training.workspace import Job
+from termweave.training.scratch import new_network
+from termweave.training.workspace import TrainingJob
 
 ROUNDS = 3  # the two take turns, so that a machine whose speed drifts treats them alike
 SIZES = (30_000, 100_000, 500_000)
@@ -50,7 +50,7 @@ def against_joey(bench: Bench) -> Iterator[Row]:
     yield "transformer-tiny against Joey NMT", measure
 
 
-def _joey_speed(python: Path, job: Job, steps: int) -> int:
+def _joey_speed(python: Path, job: TrainingJob, steps: int) -> int:
     model, folder = job.recipe.model, job.folder
     assert isinstance(model, TransformerSettings)
     pieces = load_checkpoint(str(folder)).source_vocabulary.pieces

@@ -11,8 +11,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from termweave.errors import ModelError
+
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
 Tokens = tuple[int, ...]
 
 NO_TOKEN = -1  # pads the token lists of a `Step`
@@ -32,6 +35,26 @@ def stack_rows(upper: Ints, lower: Ints, padding: int = NO_TOKEN) -> Ints:
     return table
 
 
+def among(tokens: Ints, others: Ints) -> Flags:
+    """Whether each of a row's `tokens` is one of that row's `others`."""
+    found: Flags = (tokens[:, :, None] == others[:, None]).any(axis=2)
+    return found
+
+
+def occurrences(part: Tokens, tokens: Tokens) -> list[int]:
+    """Each place where `part` starts in `tokens`."""
+    return [start for start in range(len(tokens)) if tokens[start : start + len(part)] == part]
+
+
+def check_ids(what: str, ids: Ints | Sequence[object], count: int, lowest: int = 0) -> None:
+    """Refuse ids that are not rows of a table of `count`. A kernel would read or write whatever lies there."""
+    if isinstance(ids, np.ndarray):
+        ids = (int(ids.min()), int(ids.max())) if ids.size else ()
+    for one in ids:
+        if type(one) is not int or not lowest <= one < count:
+            raise ModelError(f"{what} must be from 0 to {count - 1}, not {one!r:.40}")
+
+
 @dataclass(frozen=True, slots=True)
 class TermPair:
     """A term for models with term vectors: the source tokens `start:end`, and their translation."""
@@ -49,6 +72,25 @@ class Source:
     terms: tuple[TermPair, ...] = ()
     candidates: Tokens = ()  # target tokens that an output layer with a short list must not leave out
 
+    @property
+    def term_targets(self) -> list[int]:
+        return sorted({token for term in self.terms for token in term.target})
+
+
+class Plugged(NamedTuple):
+    """The tokens that the plug-in distribution of a model with term vectors may raise."""
+
+    tokens: Ints  # [rows, any]
+    within_term: Flags  # [rows] whether they would go on with a term that is started
+
+    @classmethod
+    def of(cls, term_targets: Ints, inference_mask: "Plugged | None" = None) -> "Plugged":
+        """Each row's `Source.term_targets`, or those of them that the mask allows."""
+        if inference_mask is None:
+            return cls(term_targets, np.zeros(len(term_targets), bool))
+        allowed = among(term_targets, inference_mask.tokens)
+        return cls(np.where(allowed, term_targets, NO_TOKEN), inference_mask.within_term)
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -59,8 +101,7 @@ class Step:
     k: int
     wanted: Ints  # [rows, any] tokens whose scores search needs, even outside the top k
     banned: Ints  # [rows, any] tokens kept out of the top k; the others' scores are not renormalised
-    plugged: Ints | None = None  # [rows, any] tokens that the plug-in distribution may raise; None means all terms'
-    within_term: NDArray[np.bool_] | None = None  # [rows] whether `plugged` would go on with a term that is started
+    inference_mask: Plugged | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,9 +49,9 @@ def test_a_recurrent_word_model_fits(tmp_path):
     original = replace(
         toy_checkpoint(),
         description=RecurrentDescription("luong", {"hidden": 4}),
-        source_vocabulary=WordVocabulary(["<unk>", "▁Open"], 0),
-        target_vocabulary=WordVocabulary(["▁Mappe", "<unk>"], 1),
-        lexicon=Lexicon(1, [[], [0]], {"folder": "Mappe"}),
+        source_vocabulary=WordVocabulary(["<unk>", "▁Open", "</s>"], 0),
+        target_vocabulary=WordVocabulary(["▁Mappe", "<unk>", "</s>"], 1),
+        lexicon=Lexicon(1, [[], [0], []], {"folder": "Mappe"}),
     )
     write_folder(tmp_path, original, "en", "de")
     assert_same_model(load_checkpoint(tmp_path), original)

@@ -1,7 +1,7 @@
 import shutil
 import sys
 
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 from huggingface_hub.errors import OfflineModeIsEnabled
 from support.checkpoints import random_checkpoint
@@ -12,7 +12,7 @@ from termweave.errors import ModelError
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
 
 
@@ -23,8 +23,8 @@ def fetched(cache, tmp_path, monkeypatch):
     for spare in ("pytorch_model.bin", "tf_model.h5", "rust_model.ot"):
         (served / spare).write_bytes(b"spare")
 
-    def download(name, file, cache_dir):
-        repository = cache_dir / f"models--{name.replace('/', '--')}"
+    def download(name, file):
+        repository = cache / f"models--{name.replace('/', '--')}"
         for folder in ("refs", "snapshots/abc"):
             (repository / folder).mkdir(parents=True, exist_ok=True)
         (repository / "refs/main").write_text("abc")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.checkpoints import TOY_LAYOUTS, toy_checkpoint
 
-from termweave.decoding import Source, Step, TermPair, table_of
+from termweave.decoding import Plugged, Source, Step, TermPair, table_of
 from termweave.engine.loading import load_engine
 from termweave.models.loading import load_model
 
@@ -50,8 +50,8 @@ def test_steps_are_the_references(checkpoint, masked, whole):
     for parents in ([0, 1, 2, 3, 4, 5], [0, 0, 1, 2, 3, 3, 4, 5], [1, 0, 3, 5, 4, 7], [0, 2, 3, 5]):
         rows = len(parents)
         tokens = rng.integers(3, 12, rows, dtype=np.int32)
-        mask = (some_tokens(rows), rng.random(rows) < 0.5) if masked else ()
-        step = Step(np.int32(parents), tokens, 4, some_tokens(rows), some_tokens(rows), *mask)
+        mask = Plugged(some_tokens(rows), rng.random(rows) < 0.5) if masked else None
+        step = Step(np.int32(parents), tokens, 4, some_tokens(rows), some_tokens(rows), mask)
         if whole:
             ours, theirs = (decoding.distributions(step)[0] for decoding in decodings)
             np.testing.assert_allclose(ours, theirs, atol=2e-4)

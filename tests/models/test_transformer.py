@@ -7,7 +7,7 @@ from support.checkpoints import TOY_LAYOUTS, toy_checkpoint
 
 from termweave.checkpoints.description import weight_shapes
 from termweave.checkpoints.lexicon import Lexicon
-from termweave.decoding import NO_TOKEN, Source, Step, TermPair, table_of
+from termweave.decoding import NO_TOKEN, Plugged, Source, Step, TermPair, table_of
 from termweave.errors import InputError
 from termweave.models.adapter import weights_of
 from termweave.models.loading import load_model
@@ -77,8 +77,8 @@ def test_a_network_that_has_translated_can_still_be_trained(checkpoint):
     model = Transformer.from_weights(checkpoint.description, checkpoint.weights(), dropout=0.1)
     targets = [(20, 2), (3, 4, 5, 2), (2,)]
     model.score(SOURCES, targets)
-    plugged, within_term = torch.tensor([[20, 21]] * 7), torch.arange(7) == 1
-    model.train().log_probs(model.features(SOURCES, targets), plugged, within_term)[:, 20].sum().backward()
+    plugged = Plugged(np.int32([[20, 21]] * 7), np.arange(7) == 1)
+    model.train().log_probs(model.features(SOURCES, targets), plugged)[:, 20].sum().backward()
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
 
 

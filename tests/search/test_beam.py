@@ -94,8 +94,7 @@ def test_a_narrow_pruned_beam_still_meets_every_constraint(allocator, seed, need
 def test_overlapping_and_repeated_phrases(needed, tokens, complete):
     automaton, state = Automaton([Constraint((phrase,)) for phrase in needed], (), NO_PARTS), 0
     for token in tokens:
-        moves = automaton.moves(state)
-        state = moves.outcomes[2 + moves.special.index(token) if token in moves.special else 0][0]
+        state = automaton.moves(state).after(token).state
     assert automaton.moves(state).complete == complete
 
 
@@ -103,7 +102,7 @@ def test_the_inference_mask_follows_a_started_term():
     automaton = Automaton([Constraint(((1, 2),)), Constraint(((3,),))], (), NO_PARTS)
     first = automaton.moves(0)
     assert first.expected == (1, 3)
-    assert automaton.moves(first.outcomes[2 + first.special.index(1)][0]).expected == (2,)
+    assert automaton.moves(first.after(1).state).expected == (2,)
 
 
 def test_search_tells_the_model_which_rows_are_within_a_term(monkeypatch):
@@ -113,8 +112,8 @@ def test_search_tells_the_model_which_rows_are_within_a_term(monkeypatch):
         rows.update(
             zip(
                 step.tokens.tolist(),
-                step.plugged.max(axis=1, initial=-1).tolist(),
-                step.within_term.tolist(),
+                step.inference_mask.tokens.max(axis=1, initial=-1).tolist(),
+                step.inference_mask.within_term.tolist(),
                 strict=True,
             )
         )

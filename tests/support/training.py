@@ -6,7 +6,7 @@ from termweave.checkpoints.loading import load_checkpoint
 from termweave.training.data.corpus import Corpus
 from termweave.training.recipes.files import read_recipe
 from termweave.training.recipes.recipe import Recipe
-from termweave.training.workspace import Job
+from termweave.training.workspace import TrainingJob
 
 ENGLISH = ["one", "two", "three", "four", "five", "six", "seven", "eight"]
 GERMAN = ["eins", "zwei", "drei", "vier", "fünf", "sechs", "sieben", "acht"]
@@ -38,7 +38,7 @@ def write_pairs(folder, pairs, name="train"):
 
 def toy_job(folder, preset, *settings, name="model", pairs=None):
     recipe = read_recipe(preset, [*SMALL[preset], *QUICK, *settings], Recipe)
-    return Job(recipe, "en", "de", write_pairs(folder, pairs or toy_pairs(600)), (), folder / name)
+    return TrainingJob(recipe, "en", "de", write_pairs(folder, pairs or toy_pairs(600)), (), folder / name)
 
 
 def toy_arguments(folder, preset, *settings, name="model"):

@@ -9,7 +9,7 @@ from support.checkpoints import toy_checkpoint
 from torch.nn.functional import cross_entropy
 
 from termweave.checkpoints.description import TransformerDescription
-from termweave.decoding import NO_TOKEN, Source, TermPair
+from termweave.decoding import NO_TOKEN, Plugged, Source, TermPair
 from termweave.models.loading import load_model
 from termweave.models.transformer import Transformer
 from termweave.search.allocators import Allocator
@@ -48,11 +48,11 @@ def share_right(network, examples):
 
 def test_the_loss_is_the_smoothed_cross_entropy_of_the_mixture():
     network = load_model(toy_checkpoint(term_vectors=True))
-    learner = TuningLearner(toy_checkpoint(), network, None, "en", "de", TuningRecipe())
+    learner = TuningLearner(toy_checkpoint(), network, None, ("en", "de"), TuningRecipe())
     sources = [Source((5, 6, 2), (1,), terms=(TermPair(0, 1, (20, 21)),)), Source((7, 2), (1,))]
     targets = [(20, 21, 9, 2), (8, 2)]
-    plugged, within_term = torch.tensor([[20], [21], *[[NO_TOKEN]] * 4]), torch.arange(6) == 1
-    log_probs = network.log_probs(network.features(sources, targets), plugged, within_term)
+    plugged = Plugged(np.int32([[20], [21], *[[NO_TOKEN]] * 4]), np.arange(6) == 1)
+    log_probs = network.log_probs(network.features(sources, targets), plugged)
     expected = cross_entropy(log_probs, torch.tensor([20, 21, 9, 2, 8, 2]), reduction="sum", label_smoothing=0.1)
     torch.testing.assert_close(learner.loss(list(map(Example, sources, targets)), smoothing=0.1), expected)
 
@@ -63,7 +63,7 @@ def test_term_vectors_learn_to_produce_unseen_terms():
     sizes = TransformerDescription(39, 39, 32, 2, 16, 32, 1, 1)
     network = Transformer(replace(sizes, attention_scale=0.25, embedding_scale=4.0, term_vectors=True))
     torch.nn.init.normal_(network.output.weight, std=0.12)
-    learner = TuningLearner(toy_checkpoint(), network, None, "en", "de", TuningRecipe(optimiser={"rate": 0.006}))
+    learner = TuningLearner(toy_checkpoint(), network, None, ("en", "de"), TuningRecipe(optimiser={"rate": 0.006}))
     groups = [{"params": [one], "factor": learner.rate_factor(name)} for name, one in network.named_parameters()]
     optimiser = torch.optim.Adam(groups, fused=True)
     for step in range(STEPS):

@@ -16,7 +16,7 @@ from termweave.text.subwords import SubwordVocabulary, decode
 from termweave.training.learner import Example
 from termweave.training.recipes.finetuning import TermSettings
 from termweave.training.terms.examples import TermSampler, cut_around, draw_terms, plugged_tokens, targets_by_length
-from termweave.training.terms.finding import AlignedTerms, Candidate, common_words, glossary_terms
+from termweave.training.terms.finding import AlignedTerms, FoundTerm, common_words, glossary_terms
 from termweave.training.terms.token_alignment import TokenAligner
 from termweave.translation.repair.plans import term_tokens
 
@@ -91,7 +91,7 @@ def test_function_words_are_those_of_many_sentences(t5):
 
 
 def test_drawn_terms_never_overlap_and_long_ones_are_not_crowded_out():
-    candidates = [Candidate(start, start + 1, 1, "a") for start in range(9)] + [Candidate(2, 6, 4, "b")]
+    candidates = [FoundTerm(start, start + 1, 1, "a") for start in range(9)] + [FoundTerm(2, 6, 4, "b")]
     rng = np.random.default_rng(0)
     draws = [draw_terms(candidates, 3, rng) for _ in range(300)]
     assert {len(terms) for terms in draws} == {1, 2, 3}
@@ -103,7 +103,7 @@ def test_some_sentences_have_no_terms_and_some_terms_are_in_dictionary_form(t5):
     settings = TermSettings(share=0.5, dictionary_form=0.5)
     sampler = TermSampler(replace(t5, terms=LearnedTerms("vectors")), settings, "de", offset=2)
     example, rng = Example(Source((9, 9, 5, 6, 1), (0,)), (7, 1)), np.random.default_rng(0)
-    drawn = {sampler.with_terms(example, [Candidate(1, 2, 1, "Häuser")], rng).source.terms for _ in range(40)}
+    drawn = {sampler.with_terms(example, [FoundTerm(1, 2, 1, "Häuser")], rng).source.terms for _ in range(40)}
     encode = t5.target_vocabulary.encode
     assert drawn == {(), *((TermPair(3, 4, encode(text).tokens),) for text in ("Häuser", "Haus"))}
 
@@ -117,12 +117,12 @@ def test_some_sentences_have_no_terms_and_some_terms_are_in_dictionary_form(t5):
     ],
 )
 def test_a_substitute_replaces_a_term_and_its_place_in_the_translation_together(t5, translation, changed):
-    substitutes = targets_by_length([Candidate(0, 1, 1, "Aktenmappe"), Candidate(0, 2, 2, "rotes Auto")])
+    substitutes = targets_by_length([FoundTerm(0, 1, 1, "Aktenmappe"), FoundTerm(0, 2, 2, "rotes Auto")])
     settings = TermSettings(share=1, dictionary_form=0, substituted=0.5)
     sampler = TermSampler(replace(t5, terms=LearnedTerms("vectors")), settings, "de", 0, substitutes)
     vocabulary, rng = t5.target_vocabulary, np.random.default_rng(0)
     example = Example(Source((5, 6, 1), (0,)), vocabulary.encode(translation).tokens)
-    drawn = [sampler.with_terms(example, [Candidate(1, 2, 1, "Ordner")], rng) for _ in range(20)]
+    drawn = [sampler.with_terms(example, [FoundTerm(1, 2, 1, "Ordner")], rng) for _ in range(20)]
     found = {
         tuple(decode(vocabulary, tokens)[0] for tokens in (source.terms[0].target, target)) for source, target in drawn
     }
@@ -148,14 +148,15 @@ def test_appended_terms_are_framed():
     sampler = TermSampler(checkpoint, TermSettings(share=1, dictionary_form=0), "de", offset=1)
     target = checkpoint.source_vocabulary.encode("die").tokens
     example = Example(Source((9, 5, 6, 2), (1,)), (7, 2))
-    source, _ = sampler.with_terms(example, [Candidate(0, 1, 1, "die")], np.random.default_rng(0))
+    source, _ = sampler.with_terms(example, [FoundTerm(0, 1, 1, "die")], np.random.default_rng(0))
     assert source == Source((9, 5, *target, 6, 2), (1,), (0, 1, *[2] * len(target), 0, 0))
 
 
 def test_the_rehearsed_mask_follows_started_and_unmet_terms():
     source = Source((5, 6, 2), (1,), terms=(TermPair(0, 1, (20, 21)), TermPair(1, 2, (30,))))
     target = (20, 7, 20, 21, 30, 2)
-    tokens, within_term = zip(*plugged_tokens(source, target, masked=True), strict=True)
-    assert tokens == ((20, 30), (21,), (20, 30), (21,), (30,), ())
-    assert within_term == (False, True, False, True, False, False)
-    assert plugged_tokens(source, target, masked=False) == [((20, 21, 30), False)] * 6
+    tokens, within_term = plugged_tokens([Example(source, target)], masked=True)
+    assert tokens.tolist() == [[20, 30], [21, -1], [20, 30], [21, -1], [30, -1], [-1, -1]]
+    assert within_term.tolist() == [False, True, False, True, False, False]
+    tokens, within_term = plugged_tokens([Example(source, target)], masked=False)
+    assert (tokens.tolist(), within_term.any()) == ([[20, 21, 30]] * 6, False)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.lexicon import Lexicon
-from termweave.decoding import Floats, Tokens
+from termweave.decoding import Floats, Source, Tokens, check_ids
+from termweave.errors import ModelError
 from termweave.text.subwords import Vocabulary
 
 
@@ -24,6 +26,9 @@ class Frame:
     def key(self) -> str:
         """Names what is cached for one language pair of a model."""
         return "-".join(map(str, self.source_prefix + self.source_suffix + self.start))
+
+    def source(self, tokens: Tokens) -> Source:
+        return Source(self.source_prefix + tokens + self.source_suffix, self.start)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +57,45 @@ class Checkpoint:
     source_vocabulary: Vocabulary
     target_vocabulary: Vocabulary
     pairs: tuple[tuple[str, str], ...]  # the (source, target) languages that it covers
-    frame: Callable[[str, str], Frame]  # raises ModelError for a pair that it doesn't cover
+    frames: Callable[[str, str], Frame]  # for one of `pairs`
     weights: Callable[[], Mapping[str, Floats]]  # read on demand: a prepared engine doesn't need them
     lexicon: Lexicon | None = None
     terms: LearnedTerms | None = None
+
+    @property
+    def transformer(self) -> TransformerDescription:
+        if not isinstance(self.description, TransformerDescription):
+            raise ModelError(f"{self.name} is a recurrent model; only Transformers can be fine-tuned or quantised")
+        return self.description
+
+    def frame(self, source: str, target: str) -> Frame:
+        """Refuses a pair that the model doesn't cover."""
+        frame = self.frames(*covering_pair(self.name, self.pairs, source, target))
+        if not frame.start:
+            raise ModelError(f"{self.name}: has no start token")
+        for what, ids, vocabulary in (
+            ("a token around the source", (*frame.source_prefix, *frame.source_suffix), self.source_vocabulary),
+            ("the start token", frame.start, self.target_vocabulary),
+            ("the end token", [frame.end], self.target_vocabulary),
+            ("a padding or language token", frame.banned, self.target_vocabulary),
+        ):
+            check_ids(f"{self.name}: {what}", ids, len(vocabulary.pieces))
+        return frame
+
+    def check(self) -> None:
+        """Refuse vocabularies, a lexicon or a term method that don't fit the network."""
+        sizes = len(self.source_vocabulary.pieces), len(self.target_vocabulary.pieces)
+        network = self.description
+        if isinstance(network, TransformerDescription) and sizes != network.vocabulary_sizes:
+            raise ModelError(f"{self.name}: its vocabularies have {sizes} tokens, not {network.vocabulary_sizes}")
+        for vocabulary in (self.source_vocabulary, self.target_vocabulary):
+            check_ids(f"{self.name}: the unknown token", [vocabulary.unknown], len(vocabulary.pieces))
+        if self.lexicon:
+            self.lexicon.check(self.name, *sizes)
+        if self.terms:
+            check_ids(f"{self.name}: a token around a term", self.terms.marks, sizes[0])
+            if self.terms.method not in get_args(TermMethod):
+                raise ModelError(f"{self.name}: has the unknown term method {self.terms.method!r}")
+        if not self.pairs:
+            raise ModelError(f"{self.name}: names no language pair")
+        self.frame(*self.pairs[0])

@@ -15,8 +15,8 @@ Weights are float32 arrays under the names of the PyTorch reference; matrices ar
 A bias that a model lacks is absent. Tied matrices stand under each of their names, as the same array.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from termweave.decoding import Floats, Ints
 
 Activation = Literal["relu", "gelu", "gelu_tanh", "swish"]
 FACTORS = 3  # see `Source.factors`
+MOST_LAYERS = 1000
 PLUG_IN_SHARPNESS = 20.0  # of the softplus that stands for the plug-in distribution's max(0, cos)
 
 
@@ -53,6 +54,29 @@ class TransformerDescription:
     output_scale: float = 1.0  # multiplies the decoder's output before the output layer
     factors: bool = False  # whether it reads `Source.factors`
     term_vectors: bool = False  # whether it reads `Source.terms`
+
+    def __post_init__(self) -> None:
+        """Kernels take these numbers as they are."""
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is int:
+                valid = type(value) is int and 0 < value <= (MOST_LAYERS if "layers" in field.name else 1 << 30)
+            elif field.type is float:
+                valid = type(value) in (int, float) and 1e-30 < value < 1e6
+            else:
+                valid = value in (get_args(field.type) or (False, True))
+            if not valid:
+                raise ValueError(f"{field.name} can't be {value!r}")
+        if self.width % 2 or self.width < 4:
+            raise ValueError(f"width can't be {self.width}")
+        if self.tied == "all" and self.source_vocabulary != self.target_vocabulary:
+            raise ValueError("tied embeddings need vocabularies of one size")
+        if not 2 <= self.relative_buckets // 2 < self.relative_distance:
+            raise ValueError("relative_buckets must be at least 4, and less than twice relative_distance")
+
+    @property
+    def vocabulary_sizes(self) -> tuple[int, int]:
+        return self.source_vocabulary, self.target_vocabulary
 
 
 def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, ...]]:

@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame, LearnedTerms, RecurrentDescription
-from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.families.pretrained import check_weights, read_json
 from termweave.checkpoints.lexicon import Lexicon
@@ -24,6 +23,7 @@ from termweave.decoding import Floats
 from termweave.errors import InputError, ModelError
 from termweave.files import StrPath, write_atomically
 from termweave.text.subwords import SubwordVocabulary, Vocabulary
+from termweave.text.words import WordVocabulary
 
 MANIFEST = "model.json"
 FORMAT = 1
@@ -92,56 +92,53 @@ def _serialise(weights: Mapping[str, Floats]) -> tuple[bytes, dict[str, str]]:
 
 def read_folder(name: str, folder: Path) -> Checkpoint:
     manifest = read_json(folder / MANIFEST)
-    with reading(folder / MANIFEST):
-        if manifest["format"] != FORMAT:
-            raise ModelError(f"{name}: has model format {manifest['format']}, not {FORMAT}; upgrade termweave")
-        tensors = index_safetensors(folder / Path(manifest["weights"]).name)
-        tensors |= {alias: tensors[first] for alias, first in manifest["aliases"].items()}
-        description: TransformerDescription | RecurrentDescription
-        if "recurrent" in manifest:
-            description = RecurrentDescription(**manifest["recurrent"])
-        else:
-            description = TransformerDescription(**manifest["transformer"])
-            tensors = check_weights(name, tensors, description)
-        source_vocabulary = target_vocabulary = _read_vocabulary(folder, manifest["source_vocabulary"])
-        if manifest["target_vocabulary"] != manifest["source_vocabulary"]:
-            target_vocabulary = _read_vocabulary(folder, manifest["target_vocabulary"])
-        pairs = ((manifest["source"], manifest["target"]),)
-        stored_frame = Frame(**_with_tuples(manifest["frame"]))
+    if manifest["format"] != FORMAT:
+        raise ModelError(f"{name}: has model format {manifest['format']}, not {FORMAT}; upgrade termweave")
+    tensors = index_safetensors(folder / Path(manifest["weights"]).name)
+    tensors |= {alias: tensors[first] for alias, first in manifest["aliases"].items()}
+    description: TransformerDescription | RecurrentDescription
+    if "recurrent" in manifest:
+        description = RecurrentDescription(**manifest["recurrent"])
+    else:
+        description = TransformerDescription(**manifest["transformer"])
+        tensors = check_weights(name, tensors, description)
+    source_vocabulary = target_vocabulary = _read_vocabulary(folder, manifest["source_vocabulary"])
+    if manifest["target_vocabulary"] != manifest["source_vocabulary"]:
+        target_vocabulary = _read_vocabulary(folder, manifest["target_vocabulary"])
+    pairs = ((manifest["source"], manifest["target"]),)
+    frame = Frame(**_with_tuples(manifest["frame"]))
 
-        def frame(source: str, target: str) -> Frame:
-            covering_pair(name, pairs, source, target)
-            return stored_frame
+    def weights() -> LazyTensors:
+        _checked(folder, manifest["weights"])
+        return LazyTensors(tensors)
 
-        return Checkpoint(
-            name,
-            hashlib.sha256(json.dumps(manifest).encode()).hexdigest()[:24],
-            description,
-            source_vocabulary,
-            target_vocabulary,
-            pairs,
-            frame,
-            lambda: LazyTensors(tensors),
-            lexicon=manifest["lexicon"] and Lexicon.from_json(_read_checked(folder, manifest["lexicon"])),
-            terms=manifest["terms"] and LearnedTerms(**_with_tuples(manifest["terms"])),
-        )
+    return Checkpoint(
+        name,
+        hashlib.sha256(json.dumps(manifest).encode()).hexdigest()[:24],
+        description,
+        source_vocabulary,
+        target_vocabulary,
+        pairs,
+        lambda *_: frame,
+        weights,
+        lexicon=manifest["lexicon"] and Lexicon.from_json(_checked(folder, manifest["lexicon"]).read_bytes()),
+        terms=manifest["terms"] and LearnedTerms(**_with_tuples(manifest["terms"])),
+    )
 
 
 def _read_vocabulary(folder: Path, entry: Mapping[str, Any]) -> Vocabulary:
-    pieces = json.loads(_read_checked(folder, entry["pieces"]))
+    pieces = json.loads(_checked(folder, entry["pieces"]).read_bytes())
     if "segmenter" in entry:
-        return SubwordVocabulary(_read_checked(folder, entry["segmenter"]), pieces, entry["unknown"])
-    from termweave.text.words import WordVocabulary
-
+        return SubwordVocabulary(_checked(folder, entry["segmenter"]).read_bytes(), pieces, entry["unknown"])
     return WordVocabulary(pieces, entry["unknown"])
 
 
-def _read_checked(folder: Path, name: str) -> bytes:
-    with reading(path := folder / Path(name).name):
-        content = path.read_bytes()
-        if hashlib.sha256(content).hexdigest()[:16] not in name:
+def _checked(folder: Path, name: str) -> Path:
+    """The file, if its content still has the hash that it is named after."""
+    with reading(path := folder / Path(name).name), path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest()[:16] not in name:
             raise ValueError("it has changed since it was written")
-        return content
+    return path
 
 
 def _with_tuples(fields: Mapping[str, Any]) -> dict[str, Any]:

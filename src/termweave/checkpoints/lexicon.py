@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from termweave.decoding import Tokens
+from termweave.decoding import Tokens, check_ids
+from termweave.errors import ModelError
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,11 @@ class Lexicon:
     def replace(self, word: str) -> str:
         """What to write for an unknown token aligned with `word`. Names and numbers are copied."""
         return self.dictionary.get(word, word) if word[:1].islower() else word
+
+    def check(self, model: str, source_size: int, target_size: int) -> None:
+        if len(self.translations) != source_size or type(self.common) is not int or self.common < 0:
+            raise ModelError(f"{model}: its lexicon doesn't fit its vocabularies")
+        check_ids(f"{model}: a token of the lexicon", [one for row in self.translations for one in row], target_size)
 
     def to_json(self) -> bytes:
         fields = {"common": self.common, "translations": self.translations, "dictionary": self.dictionary}

@@ -26,15 +26,20 @@ def load_checkpoint(name_or_folder: StrPath) -> Checkpoint:
         if os.path.exists(folder) or not isinstance(name_or_folder, str) or not hub.is_name(name):  # noqa: PTH110
             raise ModelError(f"the model {name!r} is neither a folder nor a Hugging Face name")
         folder = _hub_folder(name)
-    if (folder / MANIFEST).is_file():
-        return read_folder(name, folder)
+    own = (folder / MANIFEST).is_file()
+    with reading(folder / (MANIFEST if own else "config.json")):
+        checkpoint = read_folder(name, folder) if own else _read_pretrained(name, folder)
+        checkpoint.check()
+    return checkpoint
+
+
+def _read_pretrained(name: str, folder: Path) -> Checkpoint:
     if not (folder / "config.json").is_file():
         raise ModelError(f"{name}: holds no model: it has neither model.json nor config.json")
     if missing := _missing_file(name, folder):
         raise ModelError(f"{name}: has no {missing}")
-    with reading(folder / "config.json"):
-        checkpoint: Checkpoint = _family(name, folder).load(Pretrained(name, folder))
-        return checkpoint
+    checkpoint: Checkpoint = _family(name, folder).load(Pretrained(name, folder))
+    return checkpoint
 
 
 def default_model(source: str, target: str) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import regex
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.decoding import Source, Tokens
+from termweave.decoding import Tokens
 from termweave.search.jobs import Job
 from termweave.text.subwords import WORD_START, SubwordVocabulary
 
@@ -29,5 +29,4 @@ def zipf_sentences(words: list[int], count: int, length: int) -> list[Tokens]:
 
 
 def probe(tokens: Tokens, frame: Frame) -> Job:
-    source = Source(frame.source_prefix + tokens + frame.source_suffix, frame.start)
-    return Job(source, frame.end, 3 + 3 * len(tokens) // 2, frame.banned)
+    return Job(frame.source(tokens), frame.end, 3 + 3 * len(tokens) // 2, frame.banned)

@@ -55,14 +55,14 @@ def command(
     require_torch("fine-tuning")
     from termweave.checkpoints.loading import load_checkpoint
     from termweave.training.finetuning.run import Finetuning, recipe_for
-    from termweave.training.workspace import Job
+    from termweave.training.workspace import TrainingJob
 
     if Path(model).resolve() == output.resolve():
         raise InputError("is the model to start from; name a new folder for the result", output)
     base = load_checkpoint(model)
     changes = all_settings(settings, minutes, steps, seed, terms)
     recipe = recipe_for(base, [*changes, "tuning.parameters=terms"] if only_terms else changes)
-    job = Job(recipe, normalise(source), normalise(target), train, dev or (), output, device)
+    job = TrainingJob(recipe, normalise(source), normalise(target), train, dev or (), output, device)
     tuning = Finetuning(base, recipe, term_glossary(glossaries, job, recipe))
     _report(run_job(tuning.identify(job), tuning), recipe)
 

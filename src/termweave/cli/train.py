@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from termweave.training.loop.state import Progress
     from termweave.training.recipes.finetuning import TuningRecipe
     from termweave.training.run import Build
-    from termweave.training.workspace import Job
+    from termweave.training.workspace import TrainingJob
 
 Source = Annotated[str, Option("--from", metavar="LANG", help="The source language, such as en.")]
 Target = Annotated[str, Option("--to", metavar="LANG", help="The target language, such as de.")]
@@ -66,10 +66,10 @@ def command(
     from termweave.training.recipes.finetuning import TuningRecipe
     from termweave.training.scratch import from_scratch
     from termweave.training.terms.two_stages import train_with_terms
-    from termweave.training.workspace import Job
+    from termweave.training.workspace import TrainingJob
 
     chosen = read_recipe(recipe, all_settings(settings, minutes, steps, seed, terms), TuningRecipe)
-    job = Job(chosen, normalise(source), normalise(target), train, dev or (), output, device)
+    job = TrainingJob(chosen, normalise(source), normalise(target), train, dev or (), output, device)
     glossary = term_glossary(glossaries, job, chosen)
     if chosen.terms.chosen:
         train_with_terms(job, chosen, glossary, run_job)
@@ -77,7 +77,7 @@ def command(
         run_job(job, from_scratch)
 
 
-def term_glossary(paths: list[Path] | None, job: "Job", recipe: "TuningRecipe") -> "Glossary | None":
+def term_glossary(paths: list[Path] | None, job: "TrainingJob", recipe: "TuningRecipe") -> "Glossary | None":
     from termweave.cli.glossary import load_glossaries
 
     if not paths:
@@ -95,7 +95,7 @@ def all_settings(
     return [*(settings or ()), *(f"{key}={value}" for key, value in options.items() if value is not None)]
 
 
-def run_job(job: "Job", build: "Build") -> "Progress":
+def run_job(job: "TrainingJob", build: "Build") -> "Progress":
     from termweave.cli.training_display import TrainingDisplay
     from termweave.training.run import train
 

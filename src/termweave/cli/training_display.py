@@ -13,13 +13,13 @@ from termweave.training.learner import Learner
 from termweave.training.loop.curve import METRIC_NAMES
 from termweave.training.loop.state import Progress, Validation
 from termweave.training.loop.trainer import Observer
-from termweave.training.workspace import Job
+from termweave.training.workspace import TrainingJob
 
 _LOG_SECONDS = 60  # between lines of progress, where there is no terminal for the bar
 
 
 class TrainingDisplay(Observer):
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: TrainingJob) -> None:
         self._job = job
         self._metric = METRIC_NAMES[job.recipe.validation.metric]
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

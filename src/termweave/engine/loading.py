@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.probes import common_words, probe, zipf_sentences
 from termweave.decoding import Tokens
 from termweave.engine import store
@@ -24,8 +23,7 @@ def load_engine(
     checkpoint: Checkpoint, int8: bool = True, processor: Processor | None = None, stored: bool = True
 ) -> Engine:
     """`processor` may name a lesser one than this machine's, to test its kernels. Only `stored` weights are cached."""
-    description = checkpoint.description
-    assert isinstance(description, TransformerDescription)
+    description = checkpoint.transformer
     target = Target(processor or this_processor(), round_up(description.head_width, LANES), int8)
 
     def prepare() -> Iterable[Named]:

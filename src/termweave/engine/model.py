@@ -4,18 +4,31 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from termweave.decoding import NO_TOKEN, Floats, Ints, Scored, Scores, Source, Step, Tokens, stack_rows, table_of
+from termweave.decoding import (
+    NO_TOKEN,
+    Floats,
+    Ints,
+    Plugged,
+    Scored,
+    Scores,
+    Source,
+    Step,
+    Tokens,
+    stack_rows,
+    table_of,
+)
 from termweave.engine.network import Network
 from termweave.engine.prefixes import PrefixTree
 from termweave.engine.runner import Runner
-from termweave.engine.terms import PlugIn, among
+from termweave.engine.terms import PlugInOutputLayer
+from termweave.errors import ModelError
 
 
 class EngineDecoding:
     joinable = True
 
     def __init__(self, network: Network, attention_layer: int) -> None:
-        self._runner, self._output = Runner(network, (attention_layer,)), PlugIn(network)
+        self._runner, self._output = Runner(network, (attention_layer,)), PlugInOutputLayer(network)
         self._histories = self._sources = self._candidates = self._term_targets = np.zeros((0, 0), np.int32)
 
     def join(self, sources: Sequence[Source]) -> None:
@@ -27,6 +40,8 @@ class EngineDecoding:
 
     def advance(self, step: Step) -> tuple[Floats, Floats]:
         """The decoder's states, and the attention."""
+        if len(step.tokens) != len(step.parents):
+            raise ModelError("a step needs one token for each row")
         self._sources = _trimmed(self._sources[step.parents], 0)
         self._candidates = _trimmed(self._candidates[step.parents], NO_TOKEN)
         self._term_targets = _trimmed(self._term_targets[step.parents], NO_TOKEN)
@@ -40,19 +55,13 @@ class EngineDecoding:
     def step(self, step: Step) -> Scores:
         hidden, attention = self.advance(step)
         named = np.concatenate([step.wanted, self._candidates], axis=1)
-        tokens, log_probs, named_log_probs = self._output.select(
-            hidden, step.k, named, step.banned, self._plugged(step), step.within_term
-        )
+        plugged = Plugged.of(self._term_targets, step.inference_mask)
+        tokens, log_probs, named_log_probs = self._output.select(hidden, step.k, named, step.banned, plugged)
         return Scores(tokens, log_probs, named_log_probs[:, : step.wanted.shape[1]], attention)
 
     def distributions(self, step: Step) -> tuple[Floats, Floats]:
         hidden, attention = self.advance(step)
-        return self._output.distributions(hidden, self._plugged(step), step.within_term), attention
-
-    def _plugged(self, step: Step) -> Ints:
-        if step.plugged is None:
-            return self._term_targets
-        return np.where(among(self._term_targets, step.plugged), self._term_targets, NO_TOKEN)
+        return self._output.distributions(hidden, Plugged.of(self._term_targets, step.inference_mask)), attention
 
 
 def _trimmed(table: Ints, padding: int) -> Ints:
@@ -64,7 +73,7 @@ class Engine:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.attention_layers = network.description.decoder_layers
-        self._idle_scorers: list[tuple[Runner, PlugIn]] = []  # setting one up costs as much as a short sentence
+        self._idle_scorers: list[tuple[Runner, PlugInOutputLayer]] = []  # each costs a short sentence to set up
 
     def start(self, sources: Sequence[Source], attention_layer: int) -> EngineDecoding:
         decoding = EngineDecoding(self.network, attention_layer)
@@ -77,14 +86,13 @@ class Engine:
         try:
             runner, output = self._idle_scorers.pop()
         except IndexError:
-            runner, output = Runner(self.network, tuple(range(self.attention_layers))), PlugIn(self.network)
+            runner, output = Runner(self.network, tuple(range(self.attention_layers))), PlugInOutputLayer(self.network)
         tree = PrefixTree(sources, targets)
         hidden, attention = tree.run(runner)
         candidates = table_of([source.candidates for source in tree.sources])[tree.sentences]
         named = np.concatenate([table_of(tree.followers), candidates], axis=1)
-        _, _, log_probs = output.select(
-            hidden, 0, named, named[:, :0], output.term_targets(tree.sources)[tree.sentences]
-        )
+        plugged = Plugged.of(output.term_targets(tree.sources)[tree.sentences])
+        _, _, log_probs = output.select(hidden, 0, named, named[:, :0], plugged)
         self._idle_scorers.append((runner, output))
         return [
             Scored(

@@ -1,6 +1,7 @@
 """The Transformer as programs of kernel calls over fixed buffers."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termweave.checkpoints.description import TransformerDescription, relative_buckets, sinusoids
-from termweave.decoding import Floats, Ints
+from termweave.decoding import Floats, Ints, Tokens, check_ids
 from termweave.engine.kernels import attention, products, rows
 from termweave.engine.kernels.compiler import Library, Program
 from termweave.engine.kernels.language import LANES
@@ -36,6 +37,9 @@ class Network:
     @property
     def attention_width(self) -> int:
         return round_up(self.description.heads * self.target.head_width)
+
+    def check_tokens(self, side: str, tokens: Ints | Tokens, lowest: int = 0) -> None:
+        check_ids(f"a {side} token", tokens, getattr(self.description, f"{side}_vocabulary"), lowest)
 
     def table(self, user: str) -> NDArray[Any]:
         return self.arrays[f"{table_names(self.description)[user]}.table"]
@@ -67,6 +71,33 @@ class Products:
             program.add(products.multiply, self._levels if int8 else x, self._ranges, width, *layer, *result)
 
 
+class LinearChain:
+    """Linear layers, each of which reads the last one's output, for any number of rows."""
+
+    def __init__(self, network: Network, names: Sequence[str], row_count: int = 48) -> None:
+        _, steps, _, depth = network.arrays[f"{names[0]}.weight"].shape
+        self.inputs = self._outputs = aligned(row_count, steps * depth)
+        self._program = Program(network.library)
+        for name in names:
+            x, self._outputs = self._outputs, aligned(row_count, network.arrays[f"{name}.columns"].shape[1])
+            Products(network, *x.shape).add(self._program, x, {name: self._outputs})
+
+    def parts(self, x: Floats) -> Iterator[tuple[slice, Floats]]:
+        """Some rows of `x` at a time, and their outputs, which the next part overwrites."""
+        for first in range(0, len(x), len(self.inputs)):
+            part = slice(first, first + len(self.inputs))
+            count = len(x[part])
+            self.inputs[:count] = x[part]
+            self._program.run(count)
+            yield part, self._outputs[:count]
+
+    def __call__(self, x: Floats) -> Floats:
+        result = np.empty((len(x), self._outputs.shape[1]), np.float32)
+        for part, outputs in self.parts(x):
+            result[part] = outputs
+        return result
+
+
 class Keys:
     """For each row, the slots that it attends to."""
 
@@ -76,8 +107,8 @@ class Keys:
         self.own_counts: Ints = np.zeros(row_count, np.int32)  # without the term keys at the list's end
 
 
-class Workspace:
-    """Buffers for up to `row_count` tokens, of sentences up to `list_size` long, and the programs that run on them.
+class Buffers:
+    """Room for up to `row_count` tokens, of sentences up to `list_size` long, and the programs that run on them.
 
     Fill `tokens`, `positions`, `slots` and the keys, then run a program. `pool` is [decoder layers, slots, key and
     value]: a target token's slot serves self-attention, and a source token's slot serves cross-attention.

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.checkpoints.description import FACTORS, TransformerDescription
+from termweave.checkpoints.description import FACTORS, TransformerDescription, weight_shapes
 from termweave.decoding import Floats
 from termweave.engine.kernels.language import LANES
 from termweave.engine.kernels.products import WIDTH_UNIT
 from termweave.engine.kernels.target import Target
+from termweave.errors import ModelError
 
 Named = tuple[str, NDArray[Any]]
 NEVER = -1e30  # the logit of the padding at the vocabulary's end
@@ -63,20 +64,22 @@ def by_input(blocks: NDArray[Any]) -> NDArray[Any]:
 
 def pack(description: TransformerDescription, weights: Mapping[str, Floats], target: Target) -> Iterator[Named]:
     """One array at a time, so that a large model is never in memory twice."""
-    heads, head_width = description.heads, description.head_width
+    heads, head_width, shapes = description.heads, description.head_width, weight_shapes(description)
+
+    def read(name: str) -> Floats:
+        if (values := weights[name]).shape != shapes[name]:
+            raise ModelError(f"the weight {name} is {list(values.shape)}, not {list(shapes[name])}")
+        return values
 
     def linear(name: str) -> tuple[Floats, Floats]:
-        matrix = weights[f"{name}.weight"]
-        return matrix, weights[f"{name}.bias"] if f"{name}.bias" in weights else np.zeros(len(matrix), np.float32)
+        matrix = read(f"{name}.weight")
+        return matrix, read(f"{name}.bias") if f"{name}.bias" in shapes else np.zeros(len(matrix), np.float32)
 
     def by_head(array: Floats) -> Floats:
         """The first axis with each head padded to whole vectors."""
         result = np.zeros((round_up(heads * target.head_width), *array.shape[1:]), np.float32)
         result[(np.arange(heads)[:, None] * target.head_width + np.arange(head_width)).ravel()] = array
         return result
-
-    def norm(name: str) -> Named:
-        return name, np.stack([padded(vector) for vector in linear(name)])
 
     def attention(name: str) -> Iterator[Named]:
         query, key, value = (tuple(map(by_head, linear(f"{name}.{part}"))) for part in ("query", "key", "value"))
@@ -86,46 +89,33 @@ def pack(description: TransformerDescription, weights: Mapping[str, Floats], tar
         matrix, bias = linear(f"{name}.output")
         yield from pack_linear(f"{name}.output", by_head(matrix.T).T, bias, target.int8)
 
-    for stack, depth in (("encoder", description.encoder_layers), ("decoder", description.decoder_layers)):
-        for layer in (f"{stack}.layers.{index}" for index in range(depth)):
-            for part in ("self_attention", "cross_attention")[: 1 + (stack == "decoder")]:
-                yield from attention(f"{layer}.{part}")
-                yield norm(f"{layer}.{part}_norm")
-            for part in ("inner", "outer", "gate")[: 2 + description.gated]:
-                name = f"{layer}.feed_forward.{part}"
-                arrays = dict(pack_linear(name, *linear(name), target.int8))
-                if part == "outer" and target.int8 and description.activation == "relu" and not description.gated:
-                    arrays[f"{name}.by_input"] = by_input(arrays[f"{name}.weight"])
-                yield from arrays.items()
-            yield norm(f"{layer}.feed_forward_norm")
-        if description.pre_norm:
-            yield norm(f"{stack}.norm")
-        if description.positions == "relative":
-            yield f"{stack}.relative_bias", weights[f"{stack}.relative_bias.weight"]
+    sparse = target.int8 and description.activation == "relu" and not description.gated
+    for layer in (name.removesuffix(".weight") for name in shapes if name.endswith(".weight")):
+        if layer.endswith(".query"):
+            yield from attention(layer.removesuffix(".query"))
+        elif layer.endswith("norm"):
+            yield layer, np.stack([padded(vector) for vector in linear(layer)])
+        elif layer.endswith(".relative_bias"):
+            yield layer, read(f"{layer}.weight")
+        elif layer.endswith((".inner", ".outer", "feed_forward.gate", "plug_in.word", "plug_in.state")):
+            arrays = dict(pack_linear(layer, *linear(layer), target.int8))
+            if sparse and layer.endswith("feed_forward.outer"):
+                arrays[f"{layer}.by_input"] = by_input(arrays[f"{layer}.weight"])
+            yield from arrays.items()
 
     if description.factors:
-        yield "factors", padded(weights["factor_embedding.weight"])[:FACTORS]
+        yield "factors", padded(read("factor_embedding.weight"))[:FACTORS]
     if description.term_vectors:
-        yield from attention("terms.attention")
-        for part in (
-            "encoder.inner",
-            "encoder.outer",
-            "decoder.inner",
-            "decoder.outer",
-            "plug_in.word",
-            "plug_in.state",
-        ):
-            yield from pack_linear(f"terms.{part}", *linear(f"terms.{part}"), target.int8)
         for stack in ("terms.encoder", "terms.decoder"):
-            yield f"{stack}.scale", padded(weights[f"{stack}.scale"])
-            yield f"{stack}.attention_bias", weights[f"{stack}.attention_bias"]
+            yield f"{stack}.scale", padded(read(f"{stack}.scale"))
+            yield f"{stack}.attention_bias", read(f"{stack}.attention_bias")
         matrix, bias = linear("terms.plug_in.gate")
         yield "terms.plug_in.gate.weight", padded(matrix.reshape(2, -1))[:2]
         yield "terms.plug_in.gate.bias", bias
-        yield "terms.plug_in.continuation", weights["terms.plug_in.continuation"]
+        yield "terms.plug_in.continuation", read("terms.plug_in.continuation")
 
     for name in set(table_names(description).values()):
-        matrix = weights[f"{name}.weight"]
+        matrix = read(f"{name}.weight")
         table = np.zeros([round_up(size) for size in matrix.shape], np.float16 if target.halves else np.float32)
         table[: len(matrix), : description.width] = matrix
         yield f"{name}.table", table

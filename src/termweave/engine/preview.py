@@ -50,7 +50,7 @@ def fit_preview(network: Network, probes: Sequence[Job]) -> Iterator[Named]:
         narrow = (np.linalg.solve(root.T, directions[:, -rank:]) * share).T
         arrays = _pack(network, narrow, root @ directions[:, -rank:] / share, states.mean(axis=0))
         previewed = OutputLayer(replace(network, arrays=network.arrays | arrays))
-        # A miss: naming the exact layer's best token changes the preview's answer.
+        # The preview has missed the best token if naming that token changes its answer.
         unaided, aided = (previewed.select(held_out, 1, named, nothing)[0] for named in (nothing, best))
         if np.mean(unaided != aided) <= _MOST_MISSES:
             yield from arrays.items()

@@ -1,44 +1,19 @@
-"""Term vectors in the engine. models/term_memory.py is the reference, and explains them."""
+"""Term vectors in the engine. models/term_vectors.py is the reference, and explains them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from termweave.checkpoints.description import PLUG_IN_SHARPNESS, sinusoids
-from termweave.decoding import NO_TOKEN, Floats, Ints, Source, Tokens, table_of
-from termweave.engine.kernels.compiler import Program
-from termweave.engine.network import Network, Products, aligned
-from termweave.engine.output import OutputLayer
-
-_ROWS_AT_ONCE = 48
-Flags = NDArray[np.bool_]
+from termweave.decoding import NO_TOKEN, Floats, Ints, Plugged, Source, Tokens, among, table_of
+from termweave.engine.network import LinearChain, Network
+from termweave.engine.output import OutputLayer, Selection
 
 
-class Linears:
-    """Runs a network's linear layers by name, on any number of rows."""
-
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._prepared = cache(self._prepare)
-
-    def _prepare(self, name: str, inputs: int) -> tuple[Program, Floats, Floats]:
-        network = self._network
-        x, y = aligned(_ROWS_AT_ONCE, inputs), aligned(_ROWS_AT_ONCE, network.arrays[f"{name}.columns"].shape[1])
-        program = Program(network.library)
-        Products(network, _ROWS_AT_ONCE, inputs).add(program, x, {name: y})
-        return program, x, y
-
-    def __call__(self, name: str, rows: Floats) -> Floats:
-        program, x, y = self._prepared(name, rows.shape[1])
-        result = np.empty((len(rows), y.shape[1]), np.float32)
-        for first in range(0, len(rows), _ROWS_AT_ONCE):
-            part = rows[first : first + _ROWS_AT_ONCE]
-            x[: len(part)] = part
-            program.run(len(part))
-            result[first : first + len(part)] = y[: len(part)]
-        return result
+def _linear_layers(network: Network) -> Callable[[str], LinearChain]:
+    """By name, each made on first use."""
+    return cache(lambda name: LinearChain(network, [name]))
 
 
 def term_places(source: Source) -> list[int]:
@@ -52,9 +27,9 @@ def _laid_out(phrases: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
     return np.concatenate(phrases), np.concatenate([np.arange(length) for length in lengths]), lengths.cumsum()[:-1]
 
 
-class TermMemory:
+class TermEncoder:
     def __init__(self, network: Network) -> None:
-        self._network, self._linear = network, Linears(network)
+        self._network, self._linear = network, _linear_layers(network)
 
     def pairs(self, sources: Sequence[Source]) -> tuple[list[Floats], list[Floats]]:
         """For each layer of the encoder and of the decoder, the [key and value] of each of the `term_places`."""
@@ -75,8 +50,8 @@ class TermMemory:
         tokens, offsets, target_ends = _laid_out([target for _, target in terms])
         targets = self._embed("decoder", tokens, offsets)
         heads, head_width = network.description.heads, network.target.head_width
-        queries = self._linear("terms.attention.query", asking) * network.description.head_width**-0.5
-        pairs = self._linear("terms.attention.pair", targets)
+        queries = self._linear("terms.attention.query")(asking) * network.description.head_width**-0.5
+        pairs = self._linear("terms.attention.pair")(targets)
         context = np.zeros_like(queries)
         for asked, offered, found in zip(
             np.split(queries, key_ends), np.split(pairs, target_ends), np.split(context, key_ends), strict=True
@@ -88,7 +63,7 @@ class TermMemory:
             weights = np.exp(scores - scores.max(axis=2, keepdims=True))
             weights /= weights.sum(axis=2, keepdims=True)
             found[:, : heads * head_width] = np.einsum("sht,thw->shw", weights, value).reshape(len(found), -1)
-        return np.concatenate([keys, self._linear("terms.attention.output", context)])
+        return np.concatenate([keys, self._linear("terms.attention.output")(context)])
 
     def _embed(self, stack: str, tokens: Ints, positions: Ints) -> Floats:
         kind, width = self._network.description.positions, self._network.description.width
@@ -97,81 +72,69 @@ class TermMemory:
         return embedded
 
     def _project(self, vectors: Floats, stack: str, attentions: list[str]) -> list[Floats]:
-        inner = np.maximum(self._linear(f"terms.{stack}.inner", vectors), 0)
-        adapted = self._linear(f"terms.{stack}.outer", inner) * self._network.arrays[f"terms.{stack}.scale"]
+        inner = np.maximum(self._linear(f"terms.{stack}.inner")(vectors), 0)
+        adapted = self._linear(f"terms.{stack}.outer")(inner) * self._network.arrays[f"terms.{stack}.scale"]
         count, width = len(vectors) // 2, self._network.attention_width
-        projected = (self._linear(f"{name}.pair", adapted) for name in attentions)
+        projected = (self._linear(f"{name}.pair")(adapted) for name in attentions)
         return [np.hstack([pairs[:count, :width], pairs[count:, width:]]) for pairs in projected]
 
 
-class PlugIn:
-    """An output layer whose distribution is mixed with one over the tokens that are `plugged` [rows, any].
-
-    A row names each such token once. Without any, it is the plain output layer.
-    """
+class PlugInOutputLayer:
+    """An output layer whose distribution is mixed with one over the `plugged` tokens, which a row names once each."""
 
     def __init__(self, network: Network) -> None:
-        self._network, self._output, self._linear = network, OutputLayer(network), Linears(network)
+        self._network, self._output, self._linear = network, OutputLayer(network), _linear_layers(network)
 
     def term_targets(self, sources: Sequence[Source]) -> Ints:
         """The tokens that may be plugged for each source."""
-        terms = [source.terms if self._network.description.term_vectors else () for source in sources]
-        return table_of([sorted({token for term in row for token in term.target}) for row in terms])
+        return table_of([source.term_targets if self._network.description.term_vectors else () for source in sources])
 
-    def distributions(self, hidden: Floats, plugged: Ints, within_term: Flags | None) -> Floats:
+    def distributions(self, hidden: Floats, plugged: Plugged) -> Floats:
         result = self._output.distributions(hidden)
-        if (present := plugged != NO_TOKEN).any():
-            mixed, shift = self._mix(hidden, plugged, within_term, np.take_along_axis(result, plugged, axis=1))
+        if (present := plugged.tokens != NO_TOKEN).any():
+            mixed, shift = self._mix(hidden, plugged, np.take_along_axis(result, plugged.tokens, axis=1))
             result += shift
-            result[present.nonzero()[0], plugged[present]] = mixed[present]
+            result[present.nonzero()[0], plugged.tokens[present]] = mixed[present]
         return result
 
-    def select(
-        self, hidden: Floats, k: int, named: Ints, banned: Ints, plugged: Ints, within_term: Flags | None = None
-    ) -> tuple[Ints, Floats, Floats]:
+    def select(self, hidden: Floats, k: int, named: Ints, banned: Ints, plugged: Plugged) -> Selection:
         """As `OutputLayer.select`."""
-        if not (plugged != NO_TOKEN).any():
+        terms = plugged.tokens
+        if not (terms != NO_TOKEN).any():
             return self._output.select(hidden, k, named, banned)
         # The plugged tokens may rise or fall, so they are ranked only once they have been mixed.
-        tokens, best, scores = self._output.select(hidden, k, np.hstack([named, plugged]), np.hstack([banned, plugged]))
+        tokens, best, scores = self._output.select(hidden, k, np.hstack([named, terms]), np.hstack([banned, terms]))
         scores, before = np.hsplit(scores, [named.shape[1]])
-        mixed, shift = self._mix(hidden, plugged, within_term, before)
-        same = named[:, :, None] == plugged[:, None]
+        mixed, shift = self._mix(hidden, plugged, before)
+        same = named[:, :, None] == terms[:, None]
         scores = np.where(same.any(axis=2), np.where(same, mixed[:, None], -np.inf).max(axis=2), scores + shift)
-        best = np.hstack([best + shift, np.where(among(plugged, banned), -np.inf, mixed)])
+        best = np.hstack([best + shift, np.where(among(terms, banned), -np.inf, mixed)])
         order = np.argsort(-best, axis=1, kind="stable")[:, :k]
-        tokens = np.hstack([tokens, plugged])
+        tokens = np.hstack([tokens, terms])
         return np.take_along_axis(tokens, order, axis=1), np.take_along_axis(best, order, axis=1), scores
 
-    def _mix(self, hidden: Floats, plugged: Ints, within_term: Flags | None, before: Floats) -> tuple[Floats, Floats]:
+    def _mix(self, hidden: Floats, plugged: Plugged, before: Floats) -> tuple[Floats, Floats]:
         """The plugged tokens' new log-probabilities, and the change [rows, 1] in that of every other token."""
         arrays, width = self._network.arrays, self._network.description.width
-        distinct, index = np.unique(plugged, return_inverse=True)
+        distinct, index = np.unique(plugged.tokens, return_inverse=True)
         words = _unit_scale(self._network.table("output")[distinct].astype(np.float32), width)
         states = _unit_scale(hidden, width)
         word_weights, state_weights = arrays["terms.plug_in.gate.weight"]
-        word_part = (np.tanh(self._linear("terms.plug_in.word", words)) * word_weights).sum(axis=1)[index]
-        if within_term is not None:
-            word_part += arrays["terms.plug_in.continuation"] * within_term[:, None]
-        state_part = (np.tanh(self._linear("terms.plug_in.state", states)) * state_weights).sum(axis=1, keepdims=True)
+        word_part = (np.tanh(self._linear("terms.plug_in.word")(words)) * word_weights).sum(axis=1)[index]
+        word_part += arrays["terms.plug_in.continuation"] * plugged.within_term[:, None]
+        state_part = (np.tanh(self._linear("terms.plug_in.state")(states)) * state_weights).sum(axis=1, keepdims=True)
         state_part += arrays["terms.plug_in.gate.bias"]
         cosines = np.einsum("rpw,rw->rp", words[index], states) / width
         likeness = np.logaddexp(0, PLUG_IN_SHARPNESS * cosines) / PLUG_IN_SHARPNESS
 
         # In doubles: the other tokens' share is what the plugged ones leave of 1, which may be very little.
-        before = np.where(plugged == NO_TOKEN, -np.inf, before).astype(np.float64)
+        before = np.where(plugged.tokens == NO_TOKEN, -np.inf, before).astype(np.float64)
         gate, others = word_part + state_part, _log_sigmoid(-state_part)
-        raised = np.where(plugged == NO_TOKEN, -np.inf, _log_sigmoid(gate) + np.log(likeness))
+        raised = np.where(plugged.tokens == NO_TOKEN, -np.inf, _log_sigmoid(gate) + np.log(likeness))
         mixed = np.logaddexp(_log_sigmoid(-gate) + before, raised) - others
         rest = np.maximum(1 - np.exp(before).sum(axis=1, keepdims=True), 1e-7)
         total = np.logaddexp.reduce(np.hstack([mixed, np.log(rest)]), axis=1, keepdims=True)
         return (mixed - total).astype(np.float32), (-total).astype(np.float32)
-
-
-def among(tokens: Ints, others: Ints) -> Flags:
-    """Whether each of a row's `tokens` is one of that row's `others`."""
-    found: Flags = (tokens[:, :, None] == others[:, None]).any(axis=2)
-    return found
 
 
 def _log_sigmoid(x: Floats) -> Floats:

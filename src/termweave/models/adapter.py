@@ -1,25 +1,90 @@
-"""Between PyTorch and the rest of termweave, which speaks NumPy."""
+"""Between PyTorch networks and the rest of termweave, which uses NumPy."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from termweave.decoding import NO_TOKEN, Floats, Ints, Scores, Source, Step
+from termweave.decoding import NO_TOKEN, Floats, Ints, Plugged, Scored, Scores, Source, Step, Tokens, table_of
+from termweave.models.short_list import ShortList
+
+# The output layer's input [target tokens, width] and, if watched, each layer's attention [sentences, inputs, source].
+Forced = tuple[Tensor, list[Tensor]]
 
 
-class TorchDecoding(ABC):
+class TorchModel(nn.Module, ABC):
+    """A network as a `Model`, and as something to train."""
+
+    output: nn.Linear
+    attention_layers = 1
+    short_list = 0  # Jean's K: search sees only the tokens below it and each source's candidates
+
+    @abstractmethod
+    def force(self, sources: Sequence[Source], inputs: Tensor, kept: Tensor, watch: bool) -> Forced:
+        """Teacher forcing. Only the `kept` places of the flattened `inputs` predict a target token."""
+
+    @abstractmethod
+    def begin(self, sources: Sequence[Source]) -> tuple[Any, Any]:
+        """The encoded sources, and the decoder's first state: tensors with a row for each, in tuples or lists."""
+
+    @abstractmethod
+    def read(self, tokens: Tensor, encoded: Any, state: Any, layer: int) -> tuple[Any, Tensor, Tensor]:
+        """One token a row. Gives the new state, the output layer's input, and that layer's attention."""
+
+    @property
+    def device(self) -> torch.device:
+        return self.output.weight.device
+
+    def log_probs(self, features: Tensor, plugged: Plugged | None = None) -> Tensor:
+        """[rows, vocabulary] in float32."""
+        log_probs: Tensor = self.output(features).float().log_softmax(-1)
+        return log_probs
+
+    def features(self, sources: Sequence[Source], targets: Sequence[Tokens]) -> Tensor:
+        """The output layer's input [all target tokens, width], for a trainer's own loss."""
+        return self._force(sources, targets, watch=False)[0]
+
+    def start(self, sources: Sequence[Source], attention_layer: int) -> "TorchDecoding":
+        return TorchDecoding(self, sources, attention_layer)
+
+    @torch.inference_mode()
+    def score(self, sources: Sequence[Source], targets: Sequence[Tokens]) -> list[Scored]:
+        if not sources:
+            return []
+        features, layers = self._force(sources, targets, watch=True)
+        parts, results = torch.split(features, [len(target) for target in targets]), []
+        for source, target, rows, attention in zip(sources, targets, parts, torch.stack(layers, 1), strict=True):
+            log_probs = self.log_probs(rows, Plugged.of(table_of([source.term_targets] * len(target))))
+            attention = attention[:, len(source.start) - 1 :][:, : len(target), : len(source.tokens)]
+            results.append(Scored(floats(log_probs[range(len(target)), list(target)]), floats(attention)))
+        return results
+
+    def _force(self, sources: Sequence[Source], targets: Sequence[Tokens], watch: bool) -> Forced:
+        rows = [source.start + target[:-1] for source, target in zip(sources, targets, strict=True)]
+        inputs = pad(rows, self.device)
+        predicting = [
+            index * inputs.shape[1] + position
+            for index, (source, row) in enumerate(zip(sources, rows, strict=True))
+            for position in range(len(source.start) - 1, len(row))
+        ]
+        return self.force(sources, inputs, torch.tensor(predicting, device=self.device), watch)
+
+
+class TorchDecoding:
     """A `Decoding` that picks the few scores that search needs on the device, so that little is copied from it."""
 
     joinable = False
 
-    def __init__(self, device: torch.device) -> None:
-        self.device = device
-
-    @abstractmethod
-    def advance(self, step: Step, parents: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        """Read one token a row. Gives float32 log-probabilities [rows, vocabulary] and attention [rows, source]."""
+    @torch.inference_mode()
+    def __init__(self, model: TorchModel, sources: Sequence[Source], attention_layer: int) -> None:
+        self._model, self._layer = model, attention_layer
+        self._encoded, self._state = model.begin(sources)  # one row for each hypothesis
+        self._sentences = np.arange(len(sources), dtype=np.int32)
+        self._term_targets = table_of([source.term_targets for source in sources])
+        self._short_list = ShortList(model.output, model.short_list, sources) if model.short_list else None
 
     def join(self, sources: Sequence[Source]) -> None:
         raise TypeError("a PyTorch decoding is not joinable")
@@ -27,7 +92,7 @@ class TorchDecoding(ABC):
     @torch.inference_mode()
     def step(self, step: Step) -> Scores:
         log_probs, attention = self._advance(step)
-        wanted, banned = self.tensor(step.wanted), self.tensor(step.banned)
+        wanted, banned = self._tensor(step.wanted), self._tensor(step.banned)
         wanted_log_probs = log_probs.gather(1, wanted.clamp(min=0)).masked_fill(wanted == NO_TOKEN, -torch.inf)
         penalties = torch.where(banned == NO_TOKEN, 0.0, -torch.inf)
         log_probs = log_probs.scatter_add(1, banned.clamp(min=0), penalties)
@@ -41,11 +106,26 @@ class TorchDecoding(ABC):
         log_probs, attention = self._advance(step)
         return floats(log_probs), floats(attention)
 
-    def tensor(self, values: Ints) -> Tensor:
-        return torch.tensor(values, dtype=torch.long, device=self.device)
+    def _tensor(self, values: Ints) -> Tensor:
+        return torch.tensor(values, dtype=torch.long, device=self._model.device)
 
     def _advance(self, step: Step) -> tuple[Tensor, Tensor]:
-        return self.advance(step, self.tensor(step.parents), self.tensor(step.tokens))
+        model, parents = self._model, self._tensor(step.parents)
+        # The rows of one sentence have the same encoding, so it changes only when a beam changes its size.
+        if not np.array_equal(sentences := self._sentences[step.parents], self._sentences):
+            self._encoded, self._sentences = _select(self._encoded, parents), sentences
+        state = _select(self._state, parents)
+        self._state, features, attention = model.read(self._tensor(step.tokens), self._encoded, state, self._layer)
+        if self._short_list:
+            return self._short_list.log_probs(features, self._tensor(sentences)), attention
+        return model.log_probs(features, Plugged.of(self._term_targets[sentences], step.inference_mask)), attention
+
+
+def _select(value: Any, rows: Tensor) -> Any:
+    """Those rows of each tensor in nested tuples and lists."""
+    if not isinstance(value, tuple | list):
+        return None if value is None else value[rows]
+    return getattr(value, "_make", tuple)(_select(part, rows) for part in value)
 
 
 def floats(values: Tensor) -> Floats:

@@ -27,9 +27,6 @@ class Pairs(NamedTuple):
     def then(self, later: "Pairs") -> "Pairs":
         return Pairs(torch.cat([self.keys, later.keys], -2), torch.cat([self.values, later.values], -2))
 
-    def select(self, rows: Tensor) -> "Pairs":
-        return Pairs(self.keys[rows], self.values[rows])
-
 
 def blocking(hidden: Tensor) -> Tensor:
     """A bias for attention scores that leaves no weight where `hidden` is true."""

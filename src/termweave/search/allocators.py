@@ -1,4 +1,4 @@
-"""Who gets a place in the beam. All sentences of a batch are allocated at once, as in VDBA (Hu et al. 2019)."""
+"""Which candidates stay in the beam. All sentences of a batch are allocated at once, as in VDBA (Hu et al. 2019)."""
 
 from enum import Enum, auto
 from typing import Any
@@ -20,7 +20,7 @@ class Allocator(Enum):
         if self is Allocator.GRID:
             return beam * banks
         if self is Allocator.DYNAMIC:
-            # With fewer places than banks the low banks starve, and phrases are forced out as early as possible.
+            # With fewer places than banks the low banks get none, so phrases are written as early as possible.
             return max(beam, min(banks + beam - 1, _WIDEST_DYNAMIC_BEAM))
         return beam
 

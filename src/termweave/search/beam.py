@@ -1,21 +1,34 @@
 """Batched beam search. Sentences join and leave while the others go on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.decoding import NO_TOKEN, Decoding, Floats, Ints, Model, Scores, Step, stack_rows, table_of
+from termweave.decoding import (
+    NO_TOKEN,
+    Decoding,
+    Flags,
+    Floats,
+    Ints,
+    Model,
+    Plugged,
+    Scores,
+    Step,
+    stack_rows,
+    table_of,
+)
 from termweave.search.allocators import Allocator, allocate, run_starts
-from termweave.search.constraints import Automaton, Moves, unconstrained
+from termweave.search.constraints import Automaton, Moves, Transition, unconstrained
 from termweave.search.jobs import Hypothesis, Job, Settings
 
 Key = TypeVar("Key")
 _TOKEN_BITS = 21
-_GRACE = 2  # a live hypothesis is hopeless if this many more tokens, each certain, would leave it behind
+_END_COLUMN = 0  # of a row's candidates
+_GRACE = 2  # drop a hypothesis that would score below a finished one even after this many tokens of probability 1
 
 # A live hypothesis. `length` counts its free tokens, and is negative while the forced ones are still being read.
 _ROW = np.dtype(
@@ -26,8 +39,8 @@ _ROW = np.dtype(
         # The sentence's own values, carried along so that a step needs no look-ups.
         *((name, np.int32) for name in ("end", "max_length", "places")),
         ("margin", np.float32),
-        ("enforced", np.bool_),
-        ("tracked", np.bool_),
+        ("enforced", np.bool_),  # whether it must meet its constraints
+        ("tracked", np.bool_),  # whether it has any required or forbidden phrases
     ],
     align=True,
 )
@@ -46,7 +59,7 @@ class _Sentence(Generic[Key]):
 class Beam(Generic[Key]):
     """`continues_word` says for each target token whether it goes on with the word before it."""
 
-    def __init__(self, model: Model, settings: Settings, continues_word: NDArray[np.bool_]) -> None:
+    def __init__(self, model: Model, settings: Settings, continues_word: Flags) -> None:
         self._model, self._settings, self._continues_word = model, settings, continues_word
         self._decoding: Decoding | None = None
         self._sentences: dict[int, _Sentence[Key]] = {}
@@ -74,19 +87,19 @@ class Beam(Generic[Key]):
             self._decoding.join(sources)
         else:
             self._decoding, self._model_rows = self._model.start(sources, settings.view.layer), 0
-        rows = []
-        for key, job in jobs:
-            tracked, start = bool(job.constraints or job.forbidden), job.source.start + job.prefix
+        rows = np.zeros(len(jobs), _ROW)
+        for row, (key, job) in zip(rows, jobs, strict=True):
+            tracked, forced = bool(job.constraints or job.forbidden), job.source.start + job.prefix
             automaton = Automaton(job.constraints, job.forbidden, self._continues_word) if tracked else unconstrained()
             self._sentences[self._added] = _Sentence(key, job, automaton, self._steps)
-            margin = settings.margin if settings.margin is not None and job.n_best == 1 else np.inf
-            limits = job.max_length + automaton.shortest, job.allocator.places(settings.beam, automaton.banks), margin
-            enforced = job.allocator is not Allocator.PLAIN
-            rows.append(
-                (self._added, self._model_rows, start[0], 1 - len(start), 0, 0, 0, job.end, *limits, enforced, tracked)
-            )
+            row["sentence"], row["parent"] = self._added, self._model_rows
+            row["token"], row["length"] = forced[0], 1 - len(forced)
+            row["end"], row["max_length"] = job.end, job.max_length + automaton.shortest
+            row["places"] = job.allocator.places(settings.beam, automaton.banks)
+            row["margin"] = settings.margin if settings.margin is not None and job.n_best == 1 else np.inf
+            row["enforced"], row["tracked"] = job.allocator is not Allocator.PLAIN, tracked
             self._added, self._model_rows = self._added + 1, self._model_rows + 1
-        self._rows = np.concatenate([self._rows, np.array(rows, _ROW)], dtype=_ROW)
+        self._rows = np.concatenate([self._rows, rows], dtype=_ROW)
         self._banned = stack_rows(self._banned, table_of([(job.end, *job.banned) for _, job in jobs]))
 
     def drop(self, keys: Iterable[Key]) -> None:
@@ -114,22 +127,21 @@ class Beam(Generic[Key]):
         advancing = np.where(rows["enforced"][:, None], spread([move.advancing for move in moves]), NO_TOKEN)
         wanted = np.concatenate([rows["end"][:, None], advancing], axis=1)
         banned = np.concatenate([self._banned, spread([move.banned for move in moves])], axis=1)
-        step = Step(rows["parent"].copy(), rows["token"].copy(), self._settings.beam, wanted, banned)
+        mask = None
         if self._settings.inference_mask:
-            within_term = np.zeros(len(rows), bool)
-            within_term[tracked] = [move.within_phrase for move in moves]
-            step = replace(step, plugged=spread([move.expected for move in moves]), within_term=within_term)
+            mask = Plugged(spread([move.expected for move in moves]), np.zeros(len(rows), bool))
+            mask.within_term[tracked] = [move.within_phrase for move in moves]
+        step = Step(rows["parent"].copy(), rows["token"].copy(), self._settings.beam, wanted, banned, mask)
         scores = self._decoding.step(step)
         self._trail[self._steps], self._model_rows = (rows, scores.attention), len(rows)
 
         tokens, log_probs = self._candidates(step, scores)
-        outcomes = np.zeros((*tokens.shape, 3), np.int32)
+        transitions = np.zeros((*tokens.shape, len(Transition._fields)), np.int32)
         if moves:
-            outcomes[tracked] = self._outcomes(
-                moves, spread([move.special for move in moves])[tracked], tokens[tracked]
-            )
-            log_probs[tracked[rows["enforced"][tracked] & [not move.complete for move in moves]], 0] = -np.inf
-        self._rows = self._select(tokens, log_probs, outcomes)
+            transitions[tracked] = self._transitions(moves, tokens[tracked])
+            incomplete = tracked[rows["enforced"][tracked] & [not move.complete for move in moves]]
+            log_probs[incomplete, _END_COLUMN] = -np.inf
+        self._rows = self._select(tokens, log_probs, transitions)
         self._banned = self._banned[self._rows["parent"]]
         self._steps += 1
         return self._retire()
@@ -145,28 +157,30 @@ class Beam(Generic[Key]):
             log_probs[row], log_probs[row, -1] = -np.inf, 0
         return tokens, log_probs + self._rows["log_prob"][:, None]
 
-    def _outcomes(self, moves: list[Moves], special: Ints, tokens: Ints) -> Ints:
-        """[rows, candidates, 3]: each candidate's state, its bank, and the tokens that it still needs."""
-        table = np.zeros((len(moves), 2 + special.shape[1], 3), np.int32)
+    def _transitions(self, moves: list[Moves], tokens: Ints) -> Ints:
+        """[rows, candidates, the fields of a `Transition`]."""
+        special = table_of([move.special for move in moves])
+        table = np.zeros((len(moves), 2 + special.shape[1], len(Transition._fields)), np.int32)
         for row, move in zip(table, moves, strict=True):
-            row[: len(move.outcomes)] = move.outcomes
+            row[: len(move.transitions)] = move.transitions
         own = ((tokens[:, :, None] == special[:, None, :]) * np.arange(2, table.shape[1])).max(axis=2, initial=0)
         result: Ints = table[np.arange(len(moves))[:, None], np.where(own > 0, own, self._continues_word[tokens])]
         return result
 
-    def _select(self, tokens: Ints, log_probs: Floats, outcomes: Ints) -> Rows:
+    def _select(self, tokens: Ints, log_probs: Floats, transitions: Ints) -> Rows:
         rows, beam = self._rows, self._settings.beam
-        outcomes[rows["length"] < 0] = 0
-        outcomes[~rows["enforced"], :, 1:] = 0
+        transitions[rows["length"] < 0] = 0  # forced tokens meet no constraint
+        states, banks, remaining = transitions.transpose(2, 0, 1)
+        banks[~rows["enforced"]] = remaining[~rows["enforced"]] = 0
         # Length is reserved for the tokens that are still needed.
-        fits = outcomes[:, :, 2] < (rows["max_length"] - rows["length"])[:, None]
-        fits[:, 0] = True
+        fits = remaining < (rows["max_length"] - rows["length"])[:, None]
+        fits[:, _END_COLUMN] = True
         row, column = np.nonzero(fits & (log_probs > -np.inf))
-        sentence, bank, log_prob = rows["sentence"][row], outcomes[row, column, 1], log_probs[row, column]
+        sentence, bank, log_prob = rows["sentence"][row], banks[row, column], log_probs[row, column]
         order = np.lexsort((-log_prob, bank, sentence))
         best = run_starts(sentence[order], bank[order])
         close = log_prob[order] >= log_prob[order[best]] - rows["margin"][row[order]]
-        ends = column[order] == 0
+        ends = column[order] == _END_COLUMN
 
         for index in order[close & ends & (np.arange(len(order)) - best < beam)]:
             score = float(log_prob[index]) / (int(rows["length"][row[index]]) + 1) ** self._settings.length_exponent
@@ -174,18 +188,18 @@ class Beam(Generic[Key]):
 
         live = order[close & ~ends]
         ending = (rows["ending"][row] % (1 << 2 * _TOKEN_BITS)) << _TOKEN_BITS | tokens[row, column]
-        # Hypotheses that end alike go on alike, so a pruned beam keeps only the best of them.
-        is_best = _firsts(sentence[live], outcomes[row[live], column[live], 0], ending[live])
+        # Recombination: of hypotheses with the same state and last tokens, a pruned beam keeps only the best.
+        is_best = _firsts(sentence[live], states[row[live], column[live]], ending[live])
         live = live[is_best | np.isinf(rows["margin"][row[live]])]
         kept = live[allocate(sentence[live], bank[live], beam, rows["places"][row[live]])]
         result: Rows = rows[row[kept]]
         result["parent"], result["token"] = row[kept], tokens[row[kept], column[kept]]
-        result["log_prob"], result["state"] = log_prob[kept], outcomes[row[kept], column[kept], 0]
+        result["log_prob"], result["state"] = log_prob[kept], states[row[kept], column[kept]]
         result["length"] += 1
         result["ending"] = ending[kept]
         return result[self._hopeful(result)]
 
-    def _hopeful(self, rows: Rows) -> NDArray[np.bool_]:
+    def _hopeful(self, rows: Rows) -> Flags:
         """The full beam goes on until as many hypotheses have ended as it is wide; a pruned one stops sooner."""
         hopeful = np.ones(len(rows), bool)
         promise = rows["log_prob"] / (np.maximum(rows["length"], 0) + _GRACE) ** self._settings.length_exponent
@@ -193,7 +207,7 @@ class Beam(Generic[Key]):
             if sentence.finished:
                 own, best = rows["sentence"] == number, max(sentence.finished)[0]
                 full = len(sentence.finished) >= self._settings.beam
-                # Ending early and badly is easy once phrases are forced, so those endings don't fill the beam.
+                # With constraints, poor hypotheses end early, so search goes on while a better one is possible.
                 if full and not sentence.job.constraints:
                     hopeful[own] = False
                 else:
@@ -223,7 +237,7 @@ class Beam(Generic[Key]):
         return Hypothesis(tuple(tokens[1:]), score, self._settings.view.by_token(attention))
 
 
-def _firsts(*keys: NDArray[Any]) -> NDArray[np.bool_]:
+def _firsts(*keys: NDArray[Any]) -> Flags:
     """Whether each item is the first with its keys."""
     order, result = np.lexsort(keys), np.empty(len(keys[0]), bool)
     result[order] = run_starts(*(key[order] for key in keys)) == np.arange(len(order))
@@ -231,7 +245,7 @@ def _firsts(*keys: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def search(
-    model: Model, jobs: Iterable[Job], settings: Settings, continues_word: NDArray[np.bool_], batch: int = 32
+    model: Model, jobs: Iterable[Job], settings: Settings, continues_word: Flags, batch: int = 32
 ) -> list[list[Hypothesis]]:
     """Each job's hypotheses, on this thread."""
     beam: Beam[int] = Beam(model, settings, continues_word)

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from termweave.decoding import NO_TOKEN, Tokens
+from termweave.decoding import NO_TOKEN, Flags, Tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,25 +25,35 @@ Reading = tuple[tuple[int, ...], Tokens]
 State = tuple[frozenset[Reading], frozenset[Tokens]]  # the readings, and the starts of forbidden phrases at the end
 
 
+class Transition(NamedTuple):
+    """Where a token leads."""
+
+    state: int
+    bank: int
+    remaining: int  # the fewest tokens that would meet all constraints from there
+
+
 @dataclass(frozen=True, slots=True)
 class Moves:
-    """All that search needs to know of a state. Each outcome is (next state, its bank, its tokens still needed)."""
+    """All that search needs to know of a state."""
 
     advancing: Tokens  # tokens that bring a needed phrase nearer
     expected: Tokens  # the next tokens of started phrases or, if none is started, the first tokens of needed ones
     within_phrase: bool  # whether one is started
     banned: Tokens
-    special: Tokens  # tokens with an outcome of their own
-    outcomes: tuple[tuple[int, int, int], ...]  # after any other word start, any other word part, and each `special`
-    complete: bool
+    special: Tokens  # tokens with a transition of their own
+    transitions: tuple[Transition, ...]  # for any other word start, any other word part, and each `special`
+    complete: bool  # whether all constraints are met, so that the sentence may end
+
+    def after(self, token: int) -> Transition:
+        """For a token that is special, or that starts a word."""
+        return self.transitions[2 + self.special.index(token) if token in self.special else 0]
 
 
 class Automaton:
     """States are numbers; 0 is the start. A state's bank counts the constraint tokens that it has met."""
 
-    def __init__(
-        self, constraints: Iterable[Constraint], forbidden: Iterable[Tokens], continues_word: NDArray[np.bool_]
-    ) -> None:
+    def __init__(self, constraints: Iterable[Constraint], forbidden: Iterable[Tokens], continues_word: Flags) -> None:
         counts = Counter(constraints)
         self._constraints, self._continues_word = list(counts), continues_word
         self._longest = [max(map(len, constraint.alternatives)) for constraint in counts]
@@ -61,9 +71,9 @@ class Automaton:
             for cut, token in enumerate(phrase):
                 self._forbidden_next.setdefault(phrase[:cut], set()).add(token)
         self._states: list[State] = []
-        self._outcomes: dict[State, tuple[int, int, int]] = {}
+        self._transitions: dict[State, Transition] = {}
         self._moves: dict[int, Moves] = {}
-        self._outcome((frozenset({(tuple(counts.values()), ())}), frozenset()))
+        self._transition((frozenset({(tuple(counts.values()), ())}), frozenset()))
 
     def moves(self, state: int) -> Moves:
         if state not in self._moves:
@@ -84,34 +94,35 @@ class Automaton:
         return {one for one in result if not any(other != one and all(map(int.__le__, other, one)) for other in result)}
 
     def _explore(self, state: State) -> Moves:
-        readings, suspects = state
+        readings, begun = state
         settled = {word_ended: self._settled(readings, word_ended) for word_ended in (True, False)}
         continuing = {rest[0] for reading in readings if reading[1] for _, rest in self._open(*reading) if rest}
         starting = {rest[0] for needed in settled[True] for _, rest in self._open(needed, ())}
-        risky = {(*start, token) for start in (*suspects, ()) for token in self._forbidden_next.get(start, ())}
+        # Each start of a forbidden phrase that one more token would make.
+        risky = {(*start, token) for start in (*begun, ()) for token in self._forbidden_next.get(start, ())}
         banned = {phrase[-1] for phrase in risky & self._forbidden}
         special = sorted((continuing | starting | {phrase[-1] for phrase in risky}) - banned)
 
-        def after(token: int, word_ended: bool) -> tuple[int, int, int]:
+        def after(token: int, word_ended: bool) -> Transition:
             fresh = {(needed, ()) for needed in settled[word_ended]}
             longer = {(needed, (*started, token)) for needed, started in {r for r in readings if r[1]} | fresh}
             alive = fresh | {reading for reading in longer if self._open(*reading)}
-            return self._outcome((frozenset(alive), frozenset(phrase for phrase in risky if phrase[-1] == token)))
+            return self._transition((frozenset(alive), frozenset(phrase for phrase in risky if phrase[-1] == token)))
 
-        outcomes = [after(NO_TOKEN, True), after(NO_TOKEN, False)]
-        outcomes += [after(token, not self._continues_word[token]) for token in special]
+        transitions = [after(NO_TOKEN, True), after(NO_TOKEN, False)]
+        transitions += [after(token, not self._continues_word[token]) for token in special]
         return Moves(
             advancing=tuple(sorted((continuing | starting) - banned)),
             expected=tuple(sorted(continuing or starting)),
             within_phrase=bool(continuing),
             banned=tuple(sorted(banned)),
             special=tuple(special),
-            outcomes=tuple(outcomes),
+            transitions=tuple(transitions),
             complete=any(not any(needed) for needed in settled[True]),
         )
 
-    def _outcome(self, state: State) -> tuple[int, int, int]:
-        if state not in self._outcomes:
+    def _transition(self, state: State) -> Transition:
+        if state not in self._transitions:
             banks, remaining = [], []
             for needed, started in state[0]:
                 met, unmet = self.banks - 1 - _dot(self._longest, needed), _dot(self._shortest, needed)
@@ -120,9 +131,9 @@ class Automaton:
                 for index, rest in self._open(needed, started) if started else ():
                     banks.append(met + (len(started) if rest else self._longest[index]))
                     remaining.append(unmet - self._shortest[index] + len(rest))
-            self._outcomes[state] = len(self._states), max(banks), min(remaining)
+            self._transitions[state] = Transition(len(self._states), max(banks), min(remaining))
             self._states.append(state)
-        return self._outcomes[state]
+        return self._transitions[state]
 
 
 def _dot(left: Iterable[int], right: Iterable[int]) -> int:

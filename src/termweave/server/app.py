@@ -1,10 +1,13 @@
 """The web application: every protocol's routes, the page, health and metrics."""
 
 import asyncio
+import json
+import re
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, FastAPI, Request, Response
@@ -24,6 +27,8 @@ from termweave.server.service import Service, TheService
 _SWEEP_SECONDS = 60
 _PAGE = {file.name: file for file in Path(__file__).with_name("page").iterdir()}
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+# Generated clients name their classes after the OpenAPI schemas, so those keep the names of the first release.
+_SCHEMA_NAMES = {"DocumentState": "Job", "TranslationDetails": "Candidate", "DeepLLanguage": "Language"}
 
 router = APIRouter()
 
@@ -53,6 +58,12 @@ async def page() -> Response:
     return await page_file("index.html")
 
 
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        text = re.sub("|".join(_SCHEMA_NAMES), lambda name: _SCHEMA_NAMES[name[0]], json.dumps(super().openapi()))
+        return dict(json.loads(text))
+
+
 def create_app(service: Service, hosts: Collection[str] | None = ()) -> FastAPI:
     """`hosts` are the names that the server answers to beside loopback's; None for any."""
 
@@ -65,7 +76,7 @@ def create_app(service: Service, hosts: Collection[str] | None = ()) -> FastAPI:
         yield
         sweeping.cancel()
 
-    app = FastAPI(
+    app = _App(
         title="termweave",
         version=version("termweave"),
         summary="Neural machine translation that obeys your glossary",

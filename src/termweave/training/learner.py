@@ -1,10 +1,10 @@
-"""What the trainer trains: a network, its corpus, and how the one is fed, judged and stored."""
+"""What the trainer trains: a network and its corpus, with the loss, validation and saving."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,18 +13,15 @@ from torch import Tensor, nn
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.folder import write_folder
 from termweave.corpora import Pair
-from termweave.decoding import Source, Tokens
+from termweave.decoding import Model, Source, Tokens
 from termweave.evaluation.quality import bleu, chrf
-from termweave.models.adapter import weights_of
+from termweave.models.adapter import TorchModel, weights_of
 from termweave.models.loss import smoothed_loss
-from termweave.models.recurrent.base import RecurrentModel
-from termweave.models.transformer import Transformer
 from termweave.training.data.corpus import Corpus
 from termweave.training.loop.optimiser import Tensors
 from termweave.training.recipes.recipe import ValidationSettings
 from termweave.translation.translator import Translator
 
-Network = Transformer | RecurrentModel
 _VALIDATION_BATCH = 64
 
 
@@ -33,10 +30,17 @@ class Example(NamedTuple):
     target: Tokens  # with its end mark
 
 
+def teacher_forced(network: TorchModel, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+    """The output layer's input for each target token, and those tokens."""
+    sources, targets = zip(*examples, strict=True)
+    right = torch.tensor([token for target in targets for token in target], device=network.device)
+    return network.features(sources, targets), right
+
+
 class Learner:
     """Plain translation. Subclasses change the examples or the loss. Only parameters that require a gradient learn."""
 
-    def __init__(self, checkpoint: Checkpoint, network: Network, corpus: Corpus, source: str, target: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, network: TorchModel, corpus: Corpus, source: str, target: str) -> None:
         self.checkpoint = checkpoint  # all but the weights, which are the network's
         self.network = network
         self.corpus = corpus
@@ -44,33 +48,32 @@ class Learner:
         self.frame = checkpoint.frame(source, target)
 
     def framed(self, source: Tokens, target: Tokens) -> Example:
-        frame = self.frame
-        return Example(Source(frame.source_prefix + source + frame.source_suffix, frame.start), (*target, frame.end))
+        return Example(self.frame.source(source), (*target, self.frame.end))
+
+    def encode(self, pair: Pair) -> tuple[Tokens, Tokens]:
+        source, target = self.checkpoint.source_vocabulary, self.checkpoint.target_vocabulary
+        return source.encode(pair[0]).tokens, target.encode(pair[1]).tokens
 
     def examples(self, indices: Iterable[int], rng: np.random.Generator) -> list[Example]:
-        """A batch. Any chance must come from `rng`, which a resumed run and every process seed alike."""
+        """A batch. All randomness must come from `rng`, which a resumed run and every process seed alike."""
         return [self.framed(*self.corpus[index]) for index in indices]
 
     def loss(self, examples: Sequence[Example], smoothing: float) -> Tensor:
         """The sum over the target tokens."""
-        targets = [target for _, target in examples]
-        features = self.network.features([source for source, _ in examples], targets)
-        right = torch.tensor([token for target in targets for token in target], device=features.device)
+        features, right = teacher_forced(self.network, examples)
         return smoothed_loss(features, self.network.output.weight, self.network.output.bias, right, smoothing)
 
     def rate_factor(self, name: str) -> float:
         """What multiplies the learning rate of the parameter with this name."""
         return 1.0
 
-    def translate(self, texts: Sequence[str], beam: int) -> list[str]:
-        translator = Translator._from_memory(self.checkpoint, self.network, self.source, self.target)
-        return [result.text for result in translator.translate(texts, beam=beam)]
+    def translate(self, texts: Sequence[str], beam: int, model: Model | None = None, **options: Any) -> list[str]:
+        translator = Translator._from_memory(self.checkpoint, model or self.network, self.source, self.target)
+        return [result.text for result in translator.translate(texts, beam=beam, **options)]
 
     def validate(self, pairs: Sequence[Pair], settings: ValidationSettings) -> tuple[float, float]:
         """The loss for each token under the full softmax, and the score of the translations."""
-        encoders = self.checkpoint.source_vocabulary.encode, self.checkpoint.target_vocabulary.encode
-        examples = [self.framed(encoders[0](source).tokens, encoders[1](target).tokens) for source, target in pairs]
-        examples.sort(key=lambda example: len(example.target))
+        examples = sorted((self.framed(*self.encode(pair)) for pair in pairs), key=lambda one: len(one.target))
         with torch.no_grad():
             starts = range(0, len(examples), _VALIDATION_BATCH)
             loss = sum(self.loss(examples[start : start + _VALIDATION_BATCH], 0.0).item() for start in starts)
@@ -86,8 +89,8 @@ class Learner:
         return {name: parameter for name, parameter in self.network.named_parameters() if parameter.requires_grad}
 
     @contextmanager
-    def wearing(self, weights: Tensors) -> Iterator[None]:
-        """Lend the network other weights, with dropout off, to validate or save them."""
+    def with_weights(self, weights: Tensors) -> Iterator[None]:
+        """Swap other weights into the network, with dropout off, to validate or save them."""
         own = {name: parameter.data for name, parameter in self.trainable().items()}
         try:
             for name, parameter in self.trainable().items():

@@ -12,12 +12,12 @@ from termweave.training.loop.cpu import tuned_cpu
 from termweave.training.loop.state import Progress
 from termweave.training.loop.trainer import Observer, Trainer
 from termweave.training.scratch import from_scratch
-from termweave.training.workspace import Job, Workspace
+from termweave.training.workspace import TrainingJob, Workspace
 
 Build = Callable[[Workspace], Learner]
 
 
-def train(job: Job, build: Build = from_scratch, observer: Observer | None = None) -> Progress:
+def train(job: TrainingJob, build: Build = from_scratch, observer: Observer | None = None) -> Progress:
     """Run `job`, or resume it. `build` is called at each start, and may keep costly work in the workspace's folder."""
     started = time.monotonic()
     workspace = Workspace(job)

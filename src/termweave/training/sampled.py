@@ -11,10 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from termweave.decoding import Tokens
+from termweave.decoding import Source, Tokens
+from termweave.models.adapter import TorchModel
 from termweave.models.loss import smoothed_loss
 from termweave.training.data.batching import Indices, Partition
-from termweave.training.learner import Example, Network
+from termweave.training.learner import Example, teacher_forced
 from termweave.training.loop.optimiser import SEPARATOR, Tensors
 from termweave.training.recipes.recipe import Sampling
 
@@ -29,13 +30,13 @@ def sampled_loss(
     return smoothed_loss(features, weight, -log_q if bias is None else bias - log_q, targets, smoothing)
 
 
-def draw_rows(needed: Indices, size: int, negatives: int, chance: np.random.Generator) -> tuple[Indices, Tensor]:
+def draw_rows(needed: Indices, size: int, negatives: int, rng: np.random.Generator) -> tuple[Indices, Tensor]:
     """V' and log Q: the `needed` tokens, which are sure to be there, then `negatives` drawn evenly from the rest.
 
     Without negatives Q is uniform and cancels, as in the paper. With them the softmax's denominator is unbiased.
     """
     others = np.setdiff1d(np.arange(size), needed, assume_unique=True)
-    drawn = chance.choice(others, min(negatives, len(others)), replace=False)
+    drawn = rng.choice(others, min(negatives, len(others)), replace=False)
     log_q = torch.zeros(len(needed) + len(drawn))
     if len(drawn):
         log_q[len(needed) :] = np.log(len(drawn) / len(others))
@@ -45,7 +46,7 @@ def draw_rows(needed: Indices, size: int, negatives: int, chance: np.random.Gene
 class Window:
     """Its methods take `live`, the optimiser's tensors by name, and move rows between them and the host."""
 
-    def __init__(self, network: Network, settings: Sampling, seed: int) -> None:
+    def __init__(self, network: TorchModel, settings: Sampling, seed: int) -> None:
         self._network, self._settings, self._seed = network, settings, seed
         self._host: Tensors = {}
         self._partition: Partition | None = None
@@ -59,10 +60,10 @@ class Window:
             return
         self.widen(live)
         self._partition = partition
-        chance = np.random.default_rng([self._seed, *partition.sentences[:8]])
+        rng = np.random.default_rng([self._seed, *partition.sentences[:8]])
         size = len(self._host["output.weight"])
-        target_rows, log_q = draw_rows(partition.target_tokens, size, self._settings.negatives, chance)
-        self._log_q = log_q.to(self._network.output.weight.device)
+        target_rows, log_q = draw_rows(partition.target_tokens, size, self._settings.negatives, rng)
+        self._log_q = log_q.to(self._network.device)
         self._source_slots, self._target_slots = (
             {token: slot for slot, token in enumerate(rows.tolist())} for rows in (partition.source_tokens, target_rows)
         )
@@ -90,13 +91,11 @@ class Window:
         def slots(tokens: Tokens, of: dict[int, int] = self._target_slots) -> Tokens:
             return tuple(of[token] for token in tokens)
 
-        sources = [
-            replace(source, tokens=slots(source.tokens, self._source_slots), start=slots(source.start))
-            for source, _ in examples
-        ]
-        targets = [slots(target) for _, target in examples]
-        features = self._network.features(sources, targets)
-        right = torch.tensor([token for target in targets for token in target], device=features.device)
+        def in_window(source: Source, target: Tokens) -> Example:
+            tokens = slots(source.tokens, self._source_slots)
+            return Example(replace(source, tokens=tokens, start=slots(source.start)), slots(target))
+
+        features, right = teacher_forced(self._network, [in_window(*example) for example in examples])
         output, used = self._network.output, len(self._log_q)
         bias = None if output.bias is None else output.bias[:used]
         return sampled_loss(features, output.weight[:used], bias, self._log_q, right, smoothing)

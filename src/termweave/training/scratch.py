@@ -5,33 +5,19 @@ from functools import partial
 
 from torch import nn
 
-from termweave.checkpoints.checkpoint import Checkpoint, Frame, RecurrentDescription
-from termweave.checkpoints.coverage import covering_pair
+from termweave.checkpoints.checkpoint import Checkpoint, RecurrentDescription
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.lexicon import Lexicon
 from termweave.errors import InputError
+from termweave.models.adapter import TorchModel
 from termweave.models.recurrent.loading import build_recurrent
 from termweave.models.transformer import Transformer
 from termweave.text.subwords import WORD_START, Vocabulary
-from termweave.text.words import WordVocabulary
-from termweave.training.data.corpus import Corpus, Encoder
 from termweave.training.data.dictionary import likely_translations
-from termweave.training.data.vocabularies import (
-    BOTH,
-    END,
-    PAD,
-    SOURCE,
-    START,
-    TARGET,
-    cached,
-    subwords,
-    words,
-)
-from termweave.training.learner import Learner, Network
+from termweave.training.data.vocabularies import BOTH, FRAME, SOURCE, TARGET, encoded_corpus, subwords, words
+from termweave.training.learner import Learner
 from termweave.training.recipes.recipe import ModelSettings, TransformerSettings
 from termweave.training.workspace import Workspace
-
-FRAME = Frame(source_prefix=(), source_suffix=(END,), start=(START,), end=END, banned=(PAD, START))
 
 
 def from_scratch(workspace: Workspace) -> Learner:
@@ -45,24 +31,23 @@ def from_scratch(workspace: Workspace) -> Learner:
         vocabularies = [words(workspace, side, settings.size, settings.least_count) for side in sides]
     else:
         vocabularies = [subwords(workspace, side, settings.size) for side in sides]
-    corpus = _corpus(workspace, "corpus", *vocabularies)
+    corpus = encoded_corpus(workspace, "corpus", *vocabularies)
     sizes = [len(vocabulary.pieces) for vocabulary in vocabularies]
     description, network = new_network(model, *sizes)
     pairs = ((job.source, job.target),)
-    frame = partial(_frame, str(job.folder), pairs)
     lexicon = None
     if settings.kind == "words":
         learn = partial(_learn_lexicon, workspace, sides, *sizes)
-        lexicon = Lexicon.from_json(cached(workspace.folder / "lexicon.json", learn))
+        lexicon = Lexicon.from_json(workspace.cached("lexicon.json", learn))
     source, target = vocabularies
-    checkpoint = Checkpoint(str(job.folder), "", description, source, target, pairs, frame, dict, lexicon)
+    checkpoint = Checkpoint(str(job.folder), "", description, source, target, pairs, lambda *_: FRAME, dict, lexicon)
     network.short_list = settings.candidates
     return Learner(checkpoint, network, corpus, job.source, job.target)
 
 
 def new_network(
     settings: ModelSettings, source_size: int, target_size: int
-) -> tuple[TransformerDescription | RecurrentDescription, Network]:
+) -> tuple[TransformerDescription | RecurrentDescription, TorchModel]:
     if not isinstance(settings, TransformerSettings):
         description = RecurrentDescription(settings.architecture, settings.model_dump(exclude={"architecture"}))
         return description, build_recurrent(settings, source_size, target_size)
@@ -86,27 +71,12 @@ def new_network(
     return layout, network
 
 
-def _frame(name: str, pairs: tuple[tuple[str, str], ...], source: str, target: str) -> Frame:
-    covering_pair(name, pairs, source, target)
-    return FRAME
-
-
-def _corpus(workspace: Workspace, name: str, source: Vocabulary, target: Vocabulary) -> Corpus:
-    def encoder(vocabulary: Vocabulary) -> Encoder:
-        if isinstance(vocabulary, WordVocabulary):
-            return vocabulary.tokens
-        return lambda text: vocabulary.encode(text).tokens
-
-    longest = workspace.job.recipe.cleaning.max_length
-    return Corpus.cached(workspace.folder / name, workspace.pairs("train"), encoder(source), encoder(target), longest)
-
-
 def _learn_lexicon(workspace: Workspace, sides: Sequence[Sequence[int]], source_size: int, target_size: int) -> bytes:
     """Learned over all words, for it is those outside the vocabulary that need a dictionary."""
     settings = workspace.job.recipe.vocabulary
     whole = [words(workspace, side, size=None, least_count=1) for side in sides]
     source_words, target_words = (vocabulary.pieces for vocabulary in whole)
-    likely = likely_translations(_corpus(workspace, "all-words", *whole), settings.translations)
+    likely = likely_translations(encoded_corpus(workspace, "all-words", *whole), settings.translations)
     translations = [
         [target for target in likely.get(source, ()) if settings.candidates <= target < target_size]
         for source in range(source_size)

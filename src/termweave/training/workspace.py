@@ -3,10 +3,11 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,7 +24,7 @@ FORMAT = 1  # of everything in the folder
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class TrainingJob:
     recipe: Recipe
     source: str
     target: str
@@ -35,19 +36,34 @@ class Job:
 
 
 class Workspace:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: TrainingJob) -> None:
         self.job = job
         self.folder = job.folder / "training"
         self.state = self.folder / "state.safetensors"
         self._manifest = self.folder / "run.json"
         self._lock = self.folder / "lock"
-        self._mark = self.folder / ".termweave"  # says that the folder is ours to clear
+        self._mark = self.folder / ".termweave"  # says that the folder was made by termweave, which may clear it
 
     def pairs(self, part: Literal["train", "dev"]) -> Iterator[Pair]:
         with (self.folder / f"{part}.tsv").open(encoding="utf-8", newline="\n") as lines:
             for line in lines:
                 source, target = line.removesuffix("\n").split("\t")
                 yield source, target
+
+    def texts(self, sides: Sequence[int]) -> Iterator[str]:
+        """Those sides of the training pairs: 0 is the source, and 1 the target."""
+        return (pair[side] for pair in self.pairs("train") for side in sides)
+
+    def validation_pairs(self) -> list[Pair]:
+        return list(islice(self.pairs("dev"), self.job.recipe.validation.sentences))
+
+    def cached(self, name: str, make: Callable[[], bytes]) -> bytes:
+        """A file's content, which is made once in a run."""
+        if not (path := self.folder / name).exists():
+            content = make()
+            with write_atomically(path) as file:
+                file.write(content)
+        return path.read_bytes()
 
     def dropped(self) -> Counter[str]:
         """How many training pairs were left out, by reason."""
@@ -83,7 +99,7 @@ class Workspace:
         for path in set(self.folder.iterdir()) - {self._lock, self._mark}:  # of a run that never reached a checkpoint
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         job, rules = self.job, self.job.recipe.cleaning
-        reader = _Reader(job)
+        reader = _DigestingReader(job)
         dev = [pair for pair in reader.read(job.dev) if not unusable(pair, rules)]
         if job.dev and not dev:
             raise InputError("holds no usable sentence pair to validate on", job.dev[0])
@@ -109,7 +125,7 @@ class Workspace:
             raise InputError("is missing or damaged, so the run can't be resumed", self._manifest) from error
         if manifest.get("format") != FORMAT:
             raise InputError(f"has format {manifest.get('format')}; this release resumes {FORMAT}", self._manifest)
-        reader = _Reader(self.job)
+        reader = _DigestingReader(self.job)
         for paths in (self.job.dev, self.job.train):
             for _ in reader.read(paths):
                 pass
@@ -119,7 +135,7 @@ class Workspace:
                 change = "other text" if key == "text" else f"{key} = {earlier!r}, not {value!r}"
                 raise InputError(f"holds a run with {change}; repeat its command or name a new folder", self.job.folder)
 
-    def _describe(self, reader: "_Reader") -> dict[str, Any]:
+    def _describe(self, reader: "_DigestingReader") -> dict[str, Any]:
         """What decides the run. The budget may change, so that a run can be extended."""
         job = self.job
         free: Any = {"budget": True, "save_seconds": True, "batch": {"parts"}, "validation": {"patience"}}
@@ -128,10 +144,10 @@ class Workspace:
         return flatten(json.loads(json.dumps(run, default=str)))
 
 
-class _Reader:
+class _DigestingReader:
     """Reads the job's files, and keeps a digest of their text: the files themselves may move, or be pipes."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: TrainingJob) -> None:
         self._job = job
         self.digest = blake2b(digest_size=16)
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import permutations, takewhile
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.families import bart_layout
-from termweave.checkpoints.families.pretrained import TOKENIZER, Pretrained, fill_pieces, read_json
+from termweave.checkpoints.families.pretrained import TOKENIZER, Pretrained, read_json
 from termweave.errors import ModelError
 from termweave.languages.codes import recognise
 
@@ -23,6 +22,7 @@ _OWN_CODES = {"ns": "nso", "pbt_Arab": "ps", "quy_Latn": "qu", "fuv_Latn": "ff",
 def load(model: Pretrained) -> Checkpoint:
     config = model.config
     description = replace(bart_layout.describe(model), positions="m2m100")
+    weights = model.weights(description, bart_layout.RENAMES, bart_layout.EMBEDDINGS)
     tokenizer = model.optional_json("tokenizer_config.json")
     if (model.folder / "vocab.json").is_file():
         ids = read_json(model.folder / "vocab.json")
@@ -34,7 +34,7 @@ def load(model: Pretrained) -> Checkpoint:
         ids = {piece: token for token, piece in enumerate(takewhile(lambda piece: not _is_mark(piece), pieces))}
     ordinary = len(ids)
     marks = _language_marks(model, ordinary)
-    vocabulary = model.vocabulary(_SEGMENTER, fill_pieces(ids | marks, description.target_vocabulary))
+    vocabulary = model.vocabulary(_SEGMENTER, model.pieces(ids | marks, description.target_vocabulary))
 
     languages: dict[str, int] = {}
     for mark, token in marks.items():
@@ -46,12 +46,11 @@ def load(model: Pretrained) -> Checkpoint:
     banned = (ids["<s>"], ids["<pad>"], *range(ordinary, description.target_vocabulary))
 
     def frame(source: str, target: str) -> Frame:
-        source_mark, target_mark = (languages[tag] for tag in covering_pair(model.name, pairs, source, target))
+        source_mark, target_mark = languages[source], languages[target]
         if tokenizer.get("legacy_behaviour"):
             return Frame((), (end, source_mark), (start, target_mark), end, banned)
         return Frame((source_mark,), (end,), (start, target_mark), end, banned)
 
-    weights = model.weights(description, bart_layout.RENAMES, bart_layout.EMBEDDINGS)
     return Checkpoint(model.name, model.fingerprint, description, vocabulary, vocabulary, pairs, frame, weights)
 
 

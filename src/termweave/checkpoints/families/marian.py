@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.checkpoints.coverage import ANY_LANGUAGE, covering_pair
+from termweave.checkpoints.coverage import ANY_LANGUAGE
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.families import bart_layout
-from termweave.checkpoints.families.pretrained import Pretrained, fill_pieces, read_json
+from termweave.checkpoints.families.pretrained import Pretrained, read_json
 from termweave.errors import ModelError
 from termweave.languages.codes import recognise
 
@@ -18,10 +18,11 @@ NEEDED_FILES = (("source.spm",), ("target.spm",), ("vocab.json",))
 def load(model: Pretrained) -> Checkpoint:
     config, tokenizer = model.config, model.optional_json("tokenizer_config.json")
     description = _describe(model)
+    weights = model.weights(description, bart_layout.RENAMES, bart_layout.EMBEDDINGS)
     source_ids = read_json(model.folder / "vocab.json")
     target_ids = read_json(model.folder / "target_vocab.json") if tokenizer.get("separate_vocabs") else source_ids
-    source_pieces = fill_pieces(source_ids, description.source_vocabulary)
-    target_pieces = fill_pieces(target_ids, description.target_vocabulary)
+    source = model.vocabulary("source.spm", model.pieces(source_ids, description.source_vocabulary))
+    target = model.vocabulary("target.spm", model.pieces(target_ids, description.target_vocabulary))
 
     sources, targets = _named_languages(model, tokenizer.get("source_lang"), tokenizer.get("target_lang"))
     prefixes: dict[str, tuple[int, ...]] = dict.fromkeys(targets, ())
@@ -36,19 +37,9 @@ def load(model: Pretrained) -> Checkpoint:
     source_end = source_ids["</s>"]
 
     def frame(source: str, target: str) -> Frame:
-        _, target = covering_pair(model.name, pairs, source, target)
         return Frame(prefixes[target], (source_end,), (start,), end, banned)
 
-    return Checkpoint(
-        model.name,
-        model.fingerprint,
-        description,
-        model.vocabulary("source.spm", source_pieces),
-        model.vocabulary("target.spm", target_pieces),
-        pairs,
-        frame,
-        model.weights(description, bart_layout.RENAMES, bart_layout.EMBEDDINGS),
-    )
+    return Checkpoint(model.name, model.fingerprint, description, source, target, pairs, frame, weights)
 
 
 def _describe(model: Pretrained) -> TransformerDescription:

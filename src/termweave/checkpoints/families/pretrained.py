@@ -1,5 +1,6 @@
 """What the loaders of pretrained families share: a folder as `transformers` saves it."""
 
+import base64
 import hashlib
 import json
 import re
@@ -9,10 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from sentencepiece import SentencePieceProcessor
+
 from termweave.checkpoints.description import Activation, TransformerDescription, weight_shapes
-from termweave.checkpoints.families.segmenters import list_pieces, rebuild_segmenter
 from termweave.checkpoints.weights.pickled import index_pickled
 from termweave.checkpoints.weights.tensors import LazyTensors, StoredTensor, index_safetensors, reading
+from termweave.decoding import check_ids
 from termweave.errors import ModelError
 from termweave.text.subwords import SubwordVocabulary
 
@@ -56,12 +59,6 @@ def shard_names(index: Path) -> list[str]:
         return sorted({Path(shard).name for shard in read_json(index)["weight_map"].values()})
 
 
-def fill_pieces(ids: Mapping[str, int], size: int) -> list[str]:
-    """Pieces by id. An embedding matrix may have rows that no piece uses."""
-    by_id = {token: piece for piece, token in ids.items()}
-    return [by_id.get(token) or f"<unused_{token}>" for token in range(size)]
-
-
 class Pretrained:
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self.folder = name, folder
@@ -82,11 +79,18 @@ class Pretrained:
                     raise ValueError("it is empty")  # which SentencePiece would take for no model at all
                 return content
         with reading(self.folder / TOKENIZER):
-            return rebuild_segmenter(read_json(self.folder / TOKENIZER))
+            return _rebuild_segmenter(read_json(self.folder / TOKENIZER))
 
     def segmenter_pieces(self, file: str) -> list[str]:
         with reading(self.folder / file):
-            return list_pieces(self.segmenter(file))
+            processor = SentencePieceProcessor(model_proto=self.segmenter(file))
+        return list(processor.id_to_piece(list(range(len(processor)))))
+
+    def pieces(self, ids: Mapping[str, int], size: int) -> list[str]:
+        """Pieces by id. An embedding matrix may have rows that no piece uses."""
+        check_ids(f"{self.name}: an id in its vocabulary", list(ids.values()), size)
+        by_id = {token: piece for piece, token in ids.items()}
+        return [by_id.get(token) or f"<unused_{token}>" for token in range(size)]
 
     def vocabulary(self, file: str, pieces: Sequence[str]) -> SubwordVocabulary:
         unknown = pieces.index("<unk>")
@@ -146,7 +150,26 @@ def check_weights(
         if stored[name].shape != shape:
             found = list(stored[name].shape)
             raise ModelError(f"{model}: its weights don't fit its configuration: {name} is {found}, not {list(shape)}")
+        if not stored[name].element_type.startswith(("F", "BF")):
+            raise ModelError(f"{model}: {name} holds whole numbers; use float32, float16 or bfloat16 weights")
     # An unused layer means another network, which would load and then translate badly.
     if spare := [name for name in stored if name.endswith("query.weight") and name not in shapes]:
         raise ModelError(f"{model}: its weights don't fit its configuration: {spare[0]} is left over")
     return {name: stored[name] for name in shapes}
+
+
+def _rebuild_segmenter(tokenizer: Mapping[str, Any]) -> bytes:
+    """The SentencePiece model that a tokenizer.json was made from; transformers 5 saves only the latter."""
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
+
+    model, vocabulary = ModelProto(), tokenizer["model"]["vocab"]
+    if isinstance(vocabulary, dict):  # BPE, which merges pieces in the order of their ids
+        model.trainer_spec.model_type = "BPE"
+        vocabulary = [(piece, -vocabulary[piece]) for piece in sorted(vocabulary, key=vocabulary.__getitem__)]
+    kinds = {added["content"]: "CONTROL" for added in tokenizer["added_tokens"]} | {"<unk>": "UNKNOWN"}
+    for piece, score in dict(vocabulary).items():
+        model.pieces.add(piece=piece, score=score, type=kinds.get(piece, "NORMAL"))
+    normaliser = tokenizer["normalizer"] or {}
+    for step in normaliser.get("normalizers", [normaliser]):
+        model.normalizer_spec.precompiled_charsmap += base64.b64decode(step.get("precompiled_charsmap", ""))
+    return bytes(model.SerializeToString())

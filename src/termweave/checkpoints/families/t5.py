@@ -3,7 +3,6 @@
 import re
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.families.pretrained import TOKENIZER, Pretrained
 
@@ -39,6 +38,7 @@ _RENAMES = (
 def load(model: Pretrained) -> Checkpoint:
     config = model.config
     description = _describe(model)
+    weights = model.weights(description, _RENAMES, _EMBEDDINGS)
     pieces = [piece for piece in model.segmenter_pieces("spiece.model") if not piece.startswith("<extra_id_")]
     sentinels = range(len(pieces), description.target_vocabulary)  # they marked gaps in pretraining
     vocabulary = model.vocabulary("spiece.model", pieces + [f"<unused_{token}>" for token in sentinels])
@@ -51,10 +51,9 @@ def load(model: Pretrained) -> Checkpoint:
     pad, end = config.get("pad_token_id", 0), config.get("eos_token_id", 1)
 
     def frame(source: str, target: str) -> Frame:
-        prefix = vocabulary.encode(prefixes[covering_pair(model.name, pairs, source, target)]).tokens
+        prefix = vocabulary.encode(prefixes[source, target]).tokens
         return Frame(prefix, (end,), (config.get("decoder_start_token_id") or pad,), end, (pad, *sentinels))
 
-    weights = model.weights(description, _RENAMES, _EMBEDDINGS)
     return Checkpoint(model.name, model.fingerprint, description, vocabulary, vocabulary, pairs, frame, weights)
 
 

@@ -53,7 +53,8 @@ class StoredTensor:
 
     def check(self, end: int) -> None:
         """Refuse a tensor that doesn't lie before byte `end`."""
-        if min(self.offset, *self.shape, *(self.strides or ()), 0) < 0 or math.prod(self.shape) > self.extent:
+        numbers = self.offset, *self.shape, *(self.strides or ())
+        if any(type(number) is not int or number < 0 for number in numbers) or math.prod(self.shape) > self.extent:
             raise ValueError("a tensor has an impossible layout")
         if self.offset + self.extent * np.dtype(ELEMENT_TYPES[self.element_type]).itemsize > end:
             raise ValueError("it is cut short")
@@ -64,10 +65,12 @@ class StoredTensor:
             values = np.fromfile(self.path, ELEMENT_TYPES[self.element_type], self.extent, offset=self.offset)
             if values.size < self.extent:
                 raise ValueError("it is cut short")
-        if self.element_type == "BF16":
-            values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
-        elif values.dtype.kind == "f":
-            values = values.astype(np.float32, copy=False)
+            if self.element_type == "BF16":
+                values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
+            elif values.dtype.kind == "f":
+                values = values.astype(np.float32, copy=False)
+            if not np.isfinite(values).all():
+                raise ValueError("a weight is not a finite number")
         if self.strides is None:
             return values.reshape(self.shape)
         strides = [stride * values.itemsize for stride in self.strides]
@@ -112,5 +115,5 @@ def index_safetensors(path: Path) -> dict[str, StoredTensor]:
                 raise ModelError(f"{path}: holds {entry['dtype']} numbers; use float32, float16 or bfloat16 weights")
             start, end = (8 + header_size + offset for offset in entry["data_offsets"])
             tensors[name] = StoredTensor(path, start, entry["dtype"], tuple(entry["shape"]))
-            tensors[name].check(min(end, size))
+            tensors[name].check(min(end, size) if start >= 8 + header_size else 0)
         return tensors

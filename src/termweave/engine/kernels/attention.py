@@ -4,24 +4,9 @@ A query names its keys by a list of slots. So beams share their ancestors, the r
 sentences of any length run side by side without padding, and nothing in the pool is ever moved.
 """
 
-from termweave.engine.kernels.language import (
-    F32,
-    LANES,
-    Cell,
-    FloatArray,
-    IntArray,
-    Real,
-    Value,
-    exp,
-    filled,
-    larger,
-    loop,
-    multiply_add,
-    smaller,
-    traced,
-    when,
-)
-from termweave.engine.kernels.rows import stored
+from termweave.engine.kernels.arrays import FloatArray, IntArray, stored
+from termweave.engine.kernels.language import F32, LANES, Cell, Real, Value, loop, traced, when
+from termweave.engine.kernels.maths import exp, filled, larger, multiply_add, smaller
 from termweave.engine.kernels.target import Target
 
 

@@ -16,7 +16,8 @@ from llvmlite import binding, ir
 from numpy.typing import NDArray
 
 from termweave.engine.kernels import attention, output, products, rows
-from termweave.engine.kernels.language import F32, I32, I64, Pointer, Real, Value, loop, tracing
+from termweave.engine.kernels.arrays import Pointer
+from termweave.engine.kernels.language import F32, I32, I64, Real, Value, loop, tracing
 from termweave.engine.kernels.target import Target
 from termweave.files import cache_folder, write_atomically
 

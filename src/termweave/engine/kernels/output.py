@@ -4,27 +4,9 @@ import math
 from functools import reduce
 from operator import add
 
-from termweave.engine.kernels.language import (
-    I16,
-    I32,
-    I64,
-    LANES,
-    Cell,
-    FloatArray,
-    IntArray,
-    Pointer,
-    Value,
-    choose,
-    exp,
-    filled,
-    larger,
-    loop,
-    multiply_add,
-    repeat_while,
-    smaller,
-    when,
-)
-from termweave.engine.kernels.rows import stored
+from termweave.engine.kernels.arrays import FloatArray, IntArray, Pointer, stored
+from termweave.engine.kernels.language import I16, I32, I64, LANES, Cell, Value, loop, repeat_while, when
+from termweave.engine.kernels.maths import choose, exp, filled, larger, multiply_add, smaller
 from termweave.engine.kernels.target import Target
 
 SHORT_LIST = 1024  # room for the tokens that a preview proposes

@@ -6,28 +6,9 @@ so that one vector load gives a step of the sum for a whole block.
 
 from llvmlite import ir
 
-from termweave.engine.kernels.language import (
-    F32,
-    I16,
-    I32,
-    I64,
-    LANES,
-    ByteArray,
-    Cell,
-    FloatArray,
-    IntArray,
-    Pointer,
-    Value,
-    call,
-    choose,
-    filled,
-    larger,
-    loop,
-    multiply_add,
-    smaller,
-    traced,
-    when,
-)
+from termweave.engine.kernels.arrays import ByteArray, FloatArray, IntArray, Pointer
+from termweave.engine.kernels.language import F32, I16, I32, I64, LANES, Cell, Value, call, loop, traced, when
+from termweave.engine.kernels.maths import choose, filled, larger, multiply_add, smaller
 from termweave.engine.kernels.target import Target
 
 WIDTH_UNIT = 4 * LANES  # every width is padded to a multiple of this

@@ -3,32 +3,10 @@
 import math
 from collections.abc import Callable
 
-from termweave.engine.kernels.language import (
-    F16,
-    F32,
-    LANES,
-    Cell,
-    FloatArray,
-    IntArray,
-    Pointer,
-    Real,
-    Value,
-    choose,
-    exp,
-    filled,
-    larger,
-    loop,
-    multiply_add,
-    square_root,
-    traced,
-    when,
-)
+from termweave.engine.kernels.arrays import FloatArray, IntArray, stored
+from termweave.engine.kernels.language import F32, LANES, Cell, Real, Value, loop, traced, when
+from termweave.engine.kernels.maths import choose, exp, filled, larger, multiply_add, square_root
 from termweave.engine.kernels.target import Target
-
-
-def stored(target: Target, address: Value) -> Pointer:
-    """An embedding table or a cache, in the precision that the target keeps them in."""
-    return Pointer(address, F16 if target.halves else F32)
 
 
 def embed(

@@ -9,16 +9,8 @@ import torch
 from pydantic import Field, model_validator
 from torch import Tensor, nn
 
-from termweave.models.recurrent.base import (
-    Memory,
-    RecurrentModel,
-    RecurrentSettings,
-    State,
-    last,
-    reverse,
-    softmax_over,
-    weighted_sum,
-)
+from termweave.models.recurrent.base import Annotations, RecurrentModel, RecurrentSettings, State
+from termweave.models.recurrent.padded import last, reverse, softmax_over, weighted_sum
 
 
 class BahdanauSettings(RecurrentSettings):
@@ -99,16 +91,16 @@ class RNNsearch(GatedDecoderModel):
         self.key = nn.Linear(2 * settings.hidden, settings.attention)  # U_a
         self.energy = nn.Linear(settings.attention, 1, bias=False)  # v_a
 
-    def encode(self, embedded: Tensor, present: Tensor) -> tuple[Memory, State]:
+    def encode(self, embedded: Tensor, present: Tensor) -> tuple[Annotations, State]:
         backwards = reverse(self.backwards.run(reverse(embedded, present)), present)
-        annotations = torch.cat([self.forwards.run(embedded), backwards], 2)
-        return Memory(annotations, self.key(annotations), present), (torch.tanh(self.first_state(backwards[:, 0])),)
+        states = torch.cat([self.forwards.run(embedded), backwards], 2)
+        return Annotations(states, self.key(states), present), (torch.tanh(self.first_state(backwards[:, 0])),)
 
-    def advance(self, projected: Tensor, state: State, memory: Memory) -> tuple[State, Tensor, Tensor]:
+    def advance(self, projected: Tensor, state: State, encoded: Annotations) -> tuple[State, Tensor, Tensor]:
         [previous] = state
-        energies = self.energy(torch.tanh(self.query(previous)[:, None] + memory.keys)).squeeze(2)  # e_ij
-        attention = softmax_over(energies, memory.present)  # alpha_ij
-        context = weighted_sum(attention, memory.annotations)  # c_i
+        energies = self.energy(torch.tanh(self.query(previous)[:, None] + encoded.keys)).squeeze(2)  # e_ij
+        attention = softmax_over(energies, encoded.present)  # alpha_ij
+        context = weighted_sum(attention, encoded.states)  # c_i
         current = self.decoder(projected + self.context(context), previous)
         return (current,), torch.cat([current, context], 1), attention
 
@@ -127,11 +119,11 @@ class RNNencdec(GatedDecoderModel):
     def __init__(self, settings: BahdanauSettings, source_size: int, target_size: int) -> None:
         super().__init__(settings, source_size, target_size, context=settings.hidden)
 
-    def encode(self, embedded: Tensor, present: Tensor) -> tuple[Memory, State]:
+    def encode(self, embedded: Tensor, present: Tensor) -> tuple[Annotations, State]:
         context = last(self.forwards.run(embedded), present)
-        return Memory(context, self.context(context), present), (torch.tanh(self.first_state(context)),)
+        return Annotations(context, self.context(context), present), (torch.tanh(self.first_state(context)),)
 
-    def advance(self, projected: Tensor, state: State, memory: Memory) -> tuple[State, Tensor, Tensor]:
-        context, projected_context, present = memory
+    def advance(self, projected: Tensor, state: State, encoded: Annotations) -> tuple[State, Tensor, Tensor]:
+        context, projected_context, present = encoded
         current = self.decoder(projected + projected_context, state[0])
         return (current,), torch.cat([current, context], 1), present / present.sum(1, keepdim=True)

@@ -11,20 +11,18 @@ from termweave.models.recurrent.bahdanau import BahdanauSettings, RNNencdec, RNN
 from termweave.models.recurrent.base import RecurrentModel
 from termweave.models.recurrent.luong import Luong, LuongSettings
 
-Settings = BahdanauSettings | LuongSettings
-_SETTINGS: TypeAdapter[Settings] = TypeAdapter(Annotated[Settings, Field(discriminator="architecture")])
+AnySettings = BahdanauSettings | LuongSettings
+_SETTINGS: TypeAdapter[AnySettings] = TypeAdapter(Annotated[AnySettings, Field(discriminator="architecture")])
 
 
-def build_recurrent(settings: Settings, source_size: int, target_size: int) -> RecurrentModel:
+def build_recurrent(settings: AnySettings, source_size: int, target_size: int) -> RecurrentModel:
     if isinstance(settings, LuongSettings):
         return Luong(settings, source_size, target_size).initialise(settings)
     kind = RNNsearch if settings.architecture == "bahdanau" else RNNencdec
     return kind(settings, source_size, target_size).initialise(settings)
 
 
-def load_recurrent(checkpoint: Checkpoint, device: str = "cpu") -> RecurrentModel:
-    description = checkpoint.description
-    assert isinstance(description, RecurrentDescription)
+def load_recurrent(checkpoint: Checkpoint, description: RecurrentDescription) -> RecurrentModel:
     try:
         settings = _SETTINGS.validate_python({**description.settings, "architecture": description.architecture})
     except ValidationError as error:
@@ -37,5 +35,4 @@ def load_recurrent(checkpoint: Checkpoint, device: str = "cpu") -> RecurrentMode
         model.load_state_dict({name: torch.tensor(array) for name, array in checkpoint.weights().items()}, assign=True)
     except RuntimeError as error:
         raise ModelError(f"{checkpoint.name}: its weights do not fit its settings") from error
-    model.short_list = checkpoint.lexicon.common if checkpoint.lexicon else 0
-    return model.to(device).eval()
+    return model.eval()

@@ -3,22 +3,14 @@
 Letters in comments are the paper's.
 """
 
-from typing import Literal, Self
+from typing import Literal, Self, cast
 
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from termweave.models.recurrent.base import (
-    Memory,
-    RecurrentModel,
-    RecurrentSettings,
-    State,
-    last,
-    reverse,
-    softmax_over,
-    weighted_sum,
-)
+from termweave.models.recurrent.base import Annotations, RecurrentModel, RecurrentSettings, State
+from termweave.models.recurrent.padded import last, reverse, softmax_over, weighted_sum
 
 
 class LuongSettings(RecurrentSettings):
@@ -34,7 +26,7 @@ class LuongSettings(RecurrentSettings):
     reverse_source: bool = True
 
 
-class LongShortTermMemory(nn.Module):
+class LSTM(nn.Module):
     def __init__(self, inputs: int, hidden: int) -> None:
         super().__init__()
         self.input = nn.Linear(inputs, 4 * hidden)
@@ -57,7 +49,7 @@ class LongShortTermMemory(nn.Module):
         return torch.stack(hiddens, 1), torch.stack(cells, 1)
 
 
-class Attention(nn.Module):
+class LuongAttention(nn.Module):
     """The weights a_t, from the decoder's current top state h_t."""
 
     def __init__(self, settings: LuongSettings) -> None:
@@ -91,17 +83,17 @@ class Attention(nn.Module):
             scores = (state[:, None] @ keys.mT).squeeze(1)
         return scores
 
-    def forward(self, state: Tensor, time: Tensor, memory: Memory) -> Tensor:
-        scores = self.scores(state, memory.keys)
+    def forward(self, state: Tensor, time: Tensor, encoded: Annotations) -> Tensor:
+        scores = self.scores(state, encoded.keys)
         if self.settings.attention == "global":
-            return softmax_over(scores, memory.present)
-        length = memory.present.sum(1, keepdim=True)  # S
+            return softmax_over(scores, encoded.present)
+        length = encoded.present.sum(1, keepdim=True)  # S
         places = torch.arange(scores.shape[1], device=scores.device)  # s
         centre = time  # p_t
         if self.settings.attention == "local-p":
             centre = length * torch.sigmoid(self.position_energy(torch.tanh(self.position(state))).float())
         near = (places - centre.long().minimum(length - 1)).abs() <= self.settings.window
-        weights = softmax_over(scores, memory.present & near)
+        weights = softmax_over(scores, encoded.present & near)
         if self.settings.attention == "local-m":
             return weights
         # Not normalised again, as in the paper. Only the Gaussian gives p_t a gradient.
@@ -116,41 +108,42 @@ class Luong(RecurrentModel):
         super().__init__(settings, source_size, target_size, features=settings.embedding)
         self.settings = settings
         widths = [settings.embedding] + [settings.hidden] * (settings.layers - 1)
-        self.encoder = nn.ModuleList(LongShortTermMemory(width, settings.hidden) for width in widths)
-        self.decoder = nn.ModuleList(LongShortTermMemory(width, settings.hidden) for width in widths)
-        self.attention = Attention(settings)
+        self.encoder, self.decoder = (
+            cast(list[LSTM], nn.ModuleList(LSTM(width, settings.hidden) for width in widths)) for _ in range(2)
+        )
+        self.attention = LuongAttention(settings)
         self.combine = nn.Linear(2 * settings.hidden, settings.embedding, bias=False)  # W_c
         if settings.input_feeding:  # the columns of the first layer's input matrix that read the attentional state
             self.feed = nn.Linear(settings.embedding, 4 * settings.hidden, bias=False)
 
-    def encode(self, embedded: Tensor, present: Tensor) -> tuple[Memory, State]:
+    def encode(self, embedded: Tensor, present: Tensor) -> tuple[Annotations, State]:
         values = reverse(embedded, present) if self.settings.reverse_source else embedded
         final: list[Tensor] = []
-        for depth, layer in enumerate(_layers(self.encoder)):
+        for depth, layer in enumerate(self.encoder):
             values, cells = layer.run(self.dropout(values) if depth else values)
             final += last(values, present), last(cells, present)
         # Back in the original order, so that positions, windows and alignments need no mirroring.
         annotations = reverse(values, present) if self.settings.reverse_source else values
         time = torch.zeros_like(present[:, :1], dtype=torch.long)
         attentional = values.new_zeros(len(values), self.settings.embedding)
-        return Memory(annotations, self.attention.keys(annotations), present), (time, attentional, *final)
+        return Annotations(annotations, self.attention.keys(annotations), present), (time, attentional, *final)
 
     def project(self, embedded: Tensor) -> Tensor:
-        projected: Tensor = _layers(self.decoder)[0].input(embedded)
+        projected: Tensor = self.decoder[0].input(embedded)
         return projected
 
-    def advance(self, projected: Tensor, state: State, memory: Memory) -> tuple[State, Tensor, Tensor]:
+    def advance(self, projected: Tensor, state: State, encoded: Annotations) -> tuple[State, Tensor, Tensor]:
         time, attentional, *previous = state
         if self.settings.input_feeding:
             projected = projected + self.feed(attentional)
         current: list[Tensor] = []
-        for depth, layer in enumerate(_layers(self.decoder)):
+        for depth, layer in enumerate(self.decoder):
             if depth:
                 projected = layer.input(self.dropout(current[-2]))
             current += layer(projected, *previous[2 * depth : 2 * depth + 2])
         top = current[-2]  # h_t
-        attention = self.attention(top, time, memory)
-        context = weighted_sum(attention, memory.annotations)  # c_t
+        attention = self.attention(top, time, encoded)
+        context = weighted_sum(attention, encoded.states)  # c_t
         attentional = self.dropout(torch.tanh(self.combine(torch.cat([context, top], 1))))  # h~_t
         return (time + 1, attentional, *current), attentional, attention
 
@@ -164,7 +157,3 @@ class Luong(RecurrentModel):
         else:
             self.initialise_scaled()
         return self
-
-
-def _layers(stack: nn.ModuleList) -> list[LongShortTermMemory]:
-    return [layer for layer in stack if isinstance(layer, LongShortTermMemory)]

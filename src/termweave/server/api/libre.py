@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, field_validator
 from termweave.documents.markup.fragments import read_html
 from termweave.languages.codes import english_name
 from termweave.server.api import texts
-from termweave.server.api.translating import Terms, Translated, check_size
+from termweave.server.api.translating import RequestedGlossaries, Translated, check_size
 from termweave.server.detection import Guess, detect
 from termweave.server.http import limits
 from termweave.server.http.bodies import DOWNLOAD, Fields, Uploaded, download
@@ -44,18 +44,18 @@ class Texts(Fields):
         return found
 
 
-class Direction(Fields):
+class LibrePair(Fields):
     source: str = Field(examples=["en", "auto"])
     target: str = Field(examples=["de"])
     api_key: str | None = None
 
 
-class LibreRequest(Texts, Direction):
+class LibreRequest(Texts, LibrePair):
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, ge=0, lt=limits.BEAM)
 
 
-class FileRequest(Uploaded, Direction):
+class FileRequest(Uploaded, LibrePair):
     pass
 
 
@@ -82,7 +82,7 @@ def _detected(guess: Guess) -> Detected:
     return Detected(language=guess.language, confidence=round(100 * guess.confidence))
 
 
-def _alternatives(text: texts.Text, done: Translated) -> list[str]:
+def _alternatives(text: texts.SegmentedText, done: Translated) -> list[str]:
     lists = [(result, *result.alternatives) for result in done.results]
     ranks = range(1, max(map(len, lists), default=0))
     others = dict.fromkeys(text.join([found[min(rank, len(found) - 1)] for found in lists]) for rank in ranks)
@@ -96,7 +96,7 @@ def libre_translate(
     is_html = asked.format == "html"
     read = [texts.marked_up(text, read_html(text)) if is_html else texts.plain(text) for text in asked.texts]
     done = service.translating.translate(
-        read, asked.source, asked.target, Terms(), check_client, n_best=asked.alternatives + 1
+        read, asked.source, asked.target, RequestedGlossaries(), check_client, n_best=asked.alternatives + 1
     )
 
     def shaped(values: Sequence[Any]) -> Any:
@@ -131,7 +131,7 @@ def libre_translate_file(
 ) -> dict[str, str]:
     """Answers once the file is translated."""
     with service.heavy:
-        key = service.jobs.submit(asked.file.data, asked.file.name, asked.source, asked.target, Terms())
+        key = service.jobs.submit(asked.file.data, asked.file.name, asked.source, asked.target, RequestedGlossaries())
     try:
         while not service.jobs.wait(key, 1):
             check_client()

@@ -10,13 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, Json, StringConstraints, With
 
 from termweave.glossary.entries import MAX_TERM_LENGTH, Entry
 from termweave.languages.codes import english_name
-from termweave.server.api.texts import Text
-from termweave.server.api.translating import Terms, Translated, check_size
+from termweave.server.api.texts import SegmentedText
+from termweave.server.api.translating import RequestedGlossaries, Translated, check_size
 from termweave.server.http import limits
 from termweave.server.http.bodies import DOWNLOAD, JSON, Fields, Uploaded, download, parsed
 from termweave.server.http.keys import HEADER_KEY
 from termweave.server.service import ClientCheck, TheService
-from termweave.server.storage.document_jobs import Job
+from termweave.server.storage.document_jobs import DocumentState
 from termweave.server.storage.glossary_files import read_uploaded
 from termweave.text.subwords import Span
 from termweave.translation.results import Notice, Term, Translation
@@ -69,8 +69,8 @@ class WithGlossary(NativeFields):
     glossary_ids: list[str] = Field([], max_length=limits.GLOSSARIES_PER_REQUEST)
 
     @property
-    def glossaries(self) -> Terms:
-        return Terms(self.glossary_ids, [Entry(**dict(entry)) for entry in self.glossary])
+    def glossaries(self) -> RequestedGlossaries:
+        return RequestedGlossaries(self.glossary_ids, [Entry(**dict(entry)) for entry in self.glossary])
 
 
 class TranslateRequest(WithGlossary):
@@ -82,7 +82,7 @@ class TranslateRequest(WithGlossary):
     n_best: int = Field(1, ge=1, le=limits.BEAM)
 
 
-class Candidate(BaseModel):
+class TranslationDetails(BaseModel):
     """Spans count Unicode code points, from the start of the text or of its translation."""
 
     text: str
@@ -93,18 +93,18 @@ class Candidate(BaseModel):
     score: float
 
 
-class Result(Candidate):
+class Result(TranslationDetails):
     source_language: str
     source_words: list[TwoNumbers]
-    alternatives: list[Candidate]
+    alternatives: list[TranslationDetails]
 
 
 def _words(text: str) -> list[Span]:
     return [word.span() for word in re.finditer(r"\S+", text)]
 
 
-def _candidate(one: Translation) -> Candidate:
-    return Candidate(
+def _details(one: Translation) -> TranslationDetails:
+    return TranslationDetails(
         text=one.text,
         words=_words(one.text),
         alignment=one.alignment,
@@ -117,10 +117,10 @@ def _candidate(one: Translation) -> Candidate:
 def _result(done: Translated) -> Result:
     [best] = done.results or [Translation(done.text, done.text)]
     return Result(
-        **dict(_candidate(best)),
+        **dict(_details(best)),
         source_language=done.source.language,
         source_words=_words(best.source),
-        alternatives=[_candidate(other) for other in best.alternatives],
+        alternatives=[_details(other) for other in best.alternatives],
     )
 
 
@@ -129,7 +129,7 @@ def translate(
     asked: Annotated[TranslateRequest, parsed(TranslateRequest)], service: TheService, check_client: ClientCheck
 ) -> dict[str, list[Result]]:
     check_size(asked.texts)
-    texts = [Text(text, [text], lambda results: results[0].text) for text in asked.texts]
+    texts = [SegmentedText(text, [text], lambda results: results[0].text) for text in asked.texts]
     options = asked.model_dump(include={"terms", "beam", "n_best"})
     done = service.translating.translate(texts, asked.source, asked.target, asked.glossaries, check_client, **options)
     return {"translations": [_result(one) for one in done]}
@@ -197,7 +197,7 @@ def submit_document(asked: Annotated[DocumentRequest, parsed(DocumentRequest)], 
 
 
 @router.get("/documents/{key}")
-def get_document(key: str, service: TheService) -> Job:
+def get_document(key: str, service: TheService) -> DocumentState:
     return service.jobs.job(key)
 
 

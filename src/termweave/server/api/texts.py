@@ -13,22 +13,22 @@ _SOFT_BREAK = re.compile(r"(?<=\S)[ \t]*+\r?\n[ \t]*+(?=\S)")
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class SegmentedText:
     original: str
     segments: Sequence[str | Marked]
     join: Callable[[Sequence[Translation]], str]
 
 
-def plain(text: str, unwrap: bool = False) -> Text:
+def plain(text: str, unwrap: bool = False) -> SegmentedText:
     """With `unwrap`, a single line break is a space. A long text goes by lines, so that it can be given up midway."""
     running = _SOFT_BREAK.sub(" ", text) if unwrap else text
     lines = running.split("\n") if len(running) > _LONG else [running]
-    return Text(text, lines, lambda results: "\n".join(result.text for result in results))
+    return SegmentedText(text, lines, lambda results: "\n".join(result.text for result in results))
 
 
-def marked_up(text: str, document: Document, unwrap: bool = False) -> Text:
+def marked_up(text: str, document: Document, unwrap: bool = False) -> SegmentedText:
     segments = [
         tuple(_SOFT_BREAK.sub(" ", part) if unwrap and isinstance(part, str) else part for part in segment.text)
         for segment in document.pending
     ]
-    return Text(text, segments, lambda results: document.write([result.parts for result in results]).decode())
+    return SegmentedText(text, segments, lambda results: document.write([result.parts for result in results]).decode())

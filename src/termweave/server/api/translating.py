@@ -12,7 +12,7 @@ from termweave.glossary.entries import Entry
 from termweave.glossary.glossary import Glossary
 from termweave.languages.codes import english_name, normalise
 from termweave.server.api.deepl.dictionaries import dictionary_pair
-from termweave.server.api.texts import Text
+from termweave.server.api.texts import SegmentedText
 from termweave.server.catalogue import Catalogue, Pair
 from termweave.server.detection import Guess, detect
 from termweave.server.http import limits
@@ -22,7 +22,7 @@ from termweave.translation.results import Translation
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class RequestedGlossaries:
     """The glossaries that a request asks for, beside the server's own."""
 
     ids: Sequence[str] = ()
@@ -42,7 +42,7 @@ class Translating:
     store: GlossaryStore
     metrics: Metrics
 
-    def glossary(self, pair: Pair, terms: Terms) -> Glossary:
+    def glossary(self, pair: Pair, terms: RequestedGlossaries) -> Glossary:
         """A request's own entries win, then its stored glossaries, the first before the rest, then the server's."""
         stored = [self.store.compiled(id, dictionary_pair(*pair)) for id in reversed(terms.ids)]
         return Glossary.layered(self.files.get(pair), *stored, Glossary(terms.entries))
@@ -64,10 +64,10 @@ class Translating:
 
     def translate(
         self,
-        texts: Sequence[Text],
+        texts: Sequence[SegmentedText],
         source: str | None,
         target: str,
-        terms: Terms,
+        terms: RequestedGlossaries,
         check_client: Callable[[], None],
         /,
         **options: Any,
@@ -100,7 +100,7 @@ def check_size(texts: Sequence[str]) -> None:
         raise LimitError(f"the request has {characters:,} characters, past the limit of {limits.CHARACTERS:,}")
 
 
-def _words(text: Text) -> str:
+def _words(text: SegmentedText) -> str:
     """Without the markup, which would pass for English."""
     parts = (part for segment in text.segments for part in ([segment] if isinstance(segment, str) else segment))
     return " ".join(part for part in parts if isinstance(part, str))

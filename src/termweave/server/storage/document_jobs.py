@@ -15,7 +15,7 @@ from termweave import documents
 from termweave.documents.core.inline import texts_of
 from termweave.errors import LimitError, TermweaveError
 from termweave.languages.codes import normalise
-from termweave.server.api.translating import Terms, Translating
+from termweave.server.api.translating import RequestedGlossaries, Translating
 from termweave.server.http import limits
 from termweave.server.http.logs import FAILURE, log_failure
 from termweave.server.http.refusals import Refusal
@@ -24,7 +24,7 @@ from termweave.translation.documents import translate_document
 
 _AT_ONCE = 3  # so that a long document doesn't hold up a short one
 _LISTED_WARNINGS = 100
-_TERMS = TypeAdapter(Terms)
+_TERMS = TypeAdapter(RequestedGlossaries)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class DocumentState:
     name: str
     status: Literal["queued", "translating", "done", "error"]
     characters: int
@@ -73,7 +73,7 @@ class DocumentJobs:
         self._lock = threading.RLock()  # cancelling a future calls `_forget` again
         translating.metrics.documents.set_function(lambda: len(self._unfinished))
 
-    def submit(self, data: bytes, name: str, source: str | None, target: str, terms: Terms) -> str:
+    def submit(self, data: bytes, name: str, source: str | None, target: str, terms: RequestedGlossaries) -> str:
         """Refuses now what can be known to fail. Gives the document's key."""
         document = documents.read(data, name, target=(target := normalise(target)))
         words = [text for segment in document.pending for text in texts_of(segment.text)]
@@ -92,7 +92,7 @@ class DocumentJobs:
         self._start(id_of(key))
         return key
 
-    def job(self, key: str) -> Job:
+    def job(self, key: str) -> DocumentState:
         begun = self._progress.get(id := id_of(key))
         with self._database.transaction() as connection:
             query = "SELECT name, status, characters, outcome FROM documents WHERE id = ? AND expires > ?"
@@ -100,10 +100,10 @@ class DocumentJobs:
                 raise Refusal(404, "there is no such document, or it has expired")
         name, status, characters, outcome = row
         if outcome:
-            return Job(name, status, characters, 1.0, None, _OUTCOME.validate_json(outcome))
+            return DocumentState(name, status, characters, 1.0, None, _OUTCOME.validate_json(outcome))
         share, since = begun or (0.0, 0.0)
         remaining = round((time.monotonic() - since) * (1 - share) / share) if share else None
-        return Job(name, "translating" if begun else "queued", characters, share, remaining, Outcome())
+        return DocumentState(name, "translating" if begun else "queued", characters, share, remaining, Outcome())
 
     def wait(self, key: str, seconds: float) -> bool:
         """Whether the document's translation has ended."""

@@ -24,21 +24,21 @@ class Partition:
 
 def plan_epoch(corpus: Corpus, recipe: Recipe, epoch: int, marks: Set[int]) -> list[tuple[Indices, Partition | None]]:
     """The batches of an epoch, each with its partition if the softmax is sampled."""
-    chance = np.random.default_rng([recipe.seed, epoch])
+    rng = np.random.default_rng([recipe.seed, epoch])
     if not recipe.sampling.tau:
-        return [(batch, None) for batch in batches(corpus, np.arange(len(corpus)), recipe.batch, chance)]
-    order = (chance if recipe.sampling.reshuffle else np.random.default_rng(recipe.seed)).permutation(len(corpus))
+        return [(batch, None) for batch in batches(corpus, np.arange(len(corpus)), recipe.batch, rng)]
+    order = (rng if recipe.sampling.reshuffle else np.random.default_rng(recipe.seed)).permutation(len(corpus))
     return [
         (batch, partition)
         for partition in partitions(corpus, order, recipe.sampling.tau, marks)
-        for batch in batches(corpus, partition.sentences, recipe.batch, chance)
+        for batch in batches(corpus, partition.sentences, recipe.batch, rng)
     ]
 
 
-def batches(corpus: Corpus, sentences: Indices, size: Batch, chance: np.random.Generator) -> list[Indices]:
+def batches(corpus: Corpus, sentences: Indices, size: Batch, rng: np.random.Generator) -> list[Indices]:
     """Batches of about equal size, each of sentences of like length, in random order."""
     found: list[Indices] = []
-    for pool in np.array_split(chance.permutation(sentences), -(-len(sentences) // _POOL)):
+    for pool in np.array_split(rng.permutation(sentences), -(-len(sentences) // _POOL)):
         source, target = corpus.lengths[pool].T
         # Source lengths go up and down in turn, so a batch that spans two target lengths still has like sources.
         order = np.lexsort((np.where(target % 2, source, -source), target))
@@ -46,7 +46,7 @@ def batches(corpus: Corpus, sentences: Indices, size: Batch, chance: np.random.G
         count = -(-int(filled[-1]) // (size.sentences or size.tokens))
         cuts = np.searchsorted(filled, np.arange(1, count) * filled[-1] // count, side="right")
         found += [batch for batch in np.split(pool[order], cuts) if len(batch)]
-    return [found[index] for index in chance.permutation(len(found))]
+    return [found[index] for index in rng.permutation(len(found))]
 
 
 def partitions(corpus: Corpus, order: Indices, tau: int, marks: Set[int]) -> Iterator[Partition]:

@@ -50,17 +50,17 @@ def unusable(pair: Pair, rules: Cleaning) -> str | None:
 
 def hold_out(pairs: Iterable[Pair], most: int, held: list[Pair]) -> Iterator[Pair]:
     """Give all pairs but a random twentieth, at least one and at most `most`, which are put in `held`."""
-    chance = random.Random(0)  # not the run's seed: runs with different seeds should be comparable
+    rng = random.Random(0)  # not the run's seed: runs with different seeds should be comparable
     count = 0
     for count, pair in enumerate(pairs, 1):
         if len(held) < most:
             held.append(pair)
-        elif (place := chance.randrange(count)) < most:
+        elif (place := rng.randrange(count)) < most:
             yield held[place]
             held[place] = pair
         else:
             yield pair
-    chance.shuffle(held)
+    rng.shuffle(held)
     while len(held) > max(1, count // 20):
         yield held.pop()
 

@@ -50,7 +50,7 @@ def likely_translations(corpus: Corpus, most: int) -> dict[int, list[int]]:
 
 def _sample_occurrences(corpus: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sentences and places of about `_SAMPLES` occurrences of each source word, and how many each stands for."""
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     blocks = np.array_split(np.arange(len(corpus)), -(-len(corpus) // 50_000))
 
     def occurrences(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -64,7 +64,7 @@ def _sample_occurrences(corpus: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndar
     chosen = []
     for sentences, places, tokens in map(occurrences, blocks):
         weights = np.maximum(frequency[tokens] / _SAMPLES, 1)
-        kept = chance.random(len(tokens)) * weights < 1
+        kept = rng.random(len(tokens)) * weights < 1
         chosen.append((sentences[kept], places[kept], weights[kept]))
     sentences, places, weights = map(np.concatenate, zip(*chosen, strict=True))
     return sentences, places, weights

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame, LearnedTerms
-from termweave.checkpoints.description import FACTORS, TransformerDescription
+from termweave.checkpoints.description import FACTORS
 from termweave.decoding import Floats
 from termweave.glossary.annotation import TERMMIND_MARKS
 from termweave.models.adapter import weights_of
-from termweave.models.term_memory import TermMemory
+from termweave.models.term_vectors import TermNetwork
 from termweave.text.subwords import SubwordVocabulary, Vocabulary
 from termweave.text.words import WordVocabulary
 from termweave.training.recipes.finetuning import TermSettings
@@ -35,7 +35,7 @@ def missing_characters(vocabulary: Vocabulary, texts: Iterable[str]) -> list[str
 
 def with_pieces(checkpoint: Checkpoint, source_pieces: Sequence[str], target_pieces: Sequence[str]) -> Checkpoint:
     """The model with more tokens at the end of its vocabularies. Where the two are one, both sides get all."""
-    description, vocabularies = _description(checkpoint), (checkpoint.source_vocabulary, checkpoint.target_vocabulary)
+    description, vocabularies = checkpoint.transformer, (checkpoint.source_vocabulary, checkpoint.target_vocabulary)
     if list(vocabularies[0].pieces) == list(vocabularies[1].pieces):
         source_pieces = target_pieces = [*source_pieces, *target_pieces]
     source_pieces, target_pieces = (list(dict.fromkeys(pieces)) for pieces in (source_pieces, target_pieces))
@@ -58,7 +58,7 @@ def with_pieces(checkpoint: Checkpoint, source_pieces: Sequence[str], target_pie
 
 
 def _first_rows(table: Floats, vocabulary: Vocabulary, pieces: Sequence[str], rng: np.random.Generator) -> Floats:
-    """A new token starts between the unknown token, which stood for it so far, and its plain letter or chance."""
+    """A new token starts between the unknown token, which stood for it so far, and its base letter or noise."""
     ids = {piece: token for token, piece in enumerate(vocabulary.pieces)}
     rows = np.empty((len(pieces), *table.shape[1:]), np.float32)
     mean, spread = table.mean(axis=0), table.std(axis=0)
@@ -79,7 +79,7 @@ def with_method(checkpoint: Checkpoint, settings: TermSettings) -> Checkpoint:
     """The model, ready to learn a term method. What it already has for that method is kept."""
     if settings.chosen is None:
         return replace(checkpoint, terms=None)
-    description, learned = _description(checkpoint), LearnedTerms(settings.chosen)
+    description, learned = checkpoint.transformer, LearnedTerms(settings.chosen)
     new: dict[str, Floats] = {}
     if settings.method == "termmind":
         checkpoint = _with_marks(checkpoint)
@@ -91,7 +91,7 @@ def with_method(checkpoint: Checkpoint, settings: TermSettings) -> Checkpoint:
         learned = replace(learned, inference_mask=settings.inference_mask)
         if not description.term_vectors:
             checkpoint = replace(checkpoint, description=replace(description, term_vectors=True))
-            new = _first_term_memory(checkpoint)
+            new = _first_term_weights(checkpoint)
     weights = {**checkpoint.weights(), **new}
     return replace(checkpoint, terms=learned, weights=lambda: weights)
 
@@ -103,25 +103,20 @@ def _with_marks(checkpoint: Checkpoint) -> Checkpoint:
     never_written = range(len(checkpoint.target_vocabulary.pieces), len(grown.target_vocabulary.pieces))
 
     def frame(source: str, target: str) -> Frame:
-        plain = checkpoint.frame(source, target)
+        plain = checkpoint.frames(source, target)
         return replace(plain, banned=(*plain.banned, *never_written))
 
-    return replace(grown, frame=frame)
+    return replace(grown, frames=frame)
 
 
-def _first_term_memory(checkpoint: Checkpoint) -> dict[str, Floats]:
+def _first_term_weights(checkpoint: Checkpoint) -> dict[str, Floats]:
     """Term vectors start at the size of the normed states that they join."""
-    description, weights = _description(checkpoint), checkpoint.weights()
-    memory, last = TermMemory(description), description.encoder_layers - 1
+    description, weights = checkpoint.transformer, checkpoint.weights()
+    network, last = TermNetwork(description), description.encoder_layers - 1
     inner = [weights[f"encoder.layers.{index}.self_attention_norm.weight"] for index in range(last + 1)]
     final = weights[
         "encoder.norm.weight" if description.pre_norm else f"encoder.layers.{last}.feed_forward_norm.weight"
     ]
-    memory.encoder.scale.data = torch.tensor(np.mean(inner, axis=0))
-    memory.decoder.scale.data = torch.tensor(final)
-    return {f"terms.{name}": values for name, values in weights_of(memory).items()}
-
-
-def _description(checkpoint: Checkpoint) -> TransformerDescription:
-    assert isinstance(checkpoint.description, TransformerDescription)
-    return checkpoint.description
+    network.encoder.scale.data = torch.tensor(np.mean(inner, axis=0))
+    network.decoder.scale.data = torch.tensor(final)
+    return {f"terms.{name}": values for name, values in weights_of(network).items()}

@@ -3,46 +3,40 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from termweave.checkpoints.checkpoint import Checkpoint
-from termweave.decoding import NO_TOKEN, Model
+from termweave.decoding import NO_TOKEN, Model, Plugged
 from termweave.engine.loading import load_engine
 from termweave.glossary.glossary import Glossary
-from termweave.models.adapter import pad, weights_of
+from termweave.models.adapter import weights_of
 from termweave.models.loss import smoothed_loss
-from termweave.models.term_memory import TrainingMask
+from termweave.models.term_vectors import TrainingMask
 from termweave.models.transformer import Transformer
 from termweave.text.subwords import decode
 from termweave.training.data.corpus import Corpus
-from termweave.training.learner import Example, Learner
+from termweave.training.learner import Example, Learner, teacher_forced
 from termweave.training.recipes.finetuning import TuningRecipe
 from termweave.training.terms.examples import TermSampler, draw_terms, plugged_tokens, targets_by_length
-from termweave.training.terms.finding import Candidate, Candidates
-from termweave.translation.translator import Translator
+from termweave.training.terms.finding import CorpusTerms, FoundTerm
 
 _TERM_PARAMETERS = ("terms.", "factor_embedding.")
 _EMBEDDINGS = ("source_embedding.", "target_embedding.", "output.weight", "factor_embedding.")
-# Adam moves each number by about the rate, and these few must move by whole units.
-_LONE_LOGITS, _LONE_LOGIT_FACTOR = (".attention_bias", ".continuation"), 20
+# Adam moves each number by about the rate, and these few logits must move by whole units.
+_TERM_BIASES, _BIAS_RATE_FACTOR = (".attention_bias", ".continuation"), 20
 
 
 class TuningLearner(Learner):
     network: Transformer
 
     def __init__(
-        self,
-        checkpoint: Checkpoint,
-        network: Transformer,
-        corpus: Corpus,
-        source: str,
-        target: str,
-        recipe: TuningRecipe,
+        self, checkpoint: Checkpoint, network: Transformer, corpus: Corpus, pair: tuple[str, str], recipe: TuningRecipe
     ) -> None:
-        super().__init__(checkpoint, network, corpus, source, target)
+        super().__init__(checkpoint, network, corpus, *pair)
         self._recipe, settings = recipe, recipe.terms
         if recipe.tuning.parameters == "terms":
             settings = settings.model_copy(update={"share": 1.0})  # a sentence without terms would teach nothing
@@ -50,12 +44,12 @@ class TuningLearner(Learner):
                 parameter.requires_grad_(name.startswith(_TERM_PARAMETERS))
         if network.terms is not None:
             network.terms.mask = TrainingMask(settings.training_mask, settings.mask_probability)
-        self._sampler = TermSampler(checkpoint, settings, target, len(self.frame.source_prefix))
-        self._candidates: Candidates = {}
+        self._sampler = TermSampler(checkpoint, settings, self.target, len(self.frame.source_prefix))
+        self._candidates: CorpusTerms = {}
         self._glossaries: dict[str, Glossary] = {}
         self._embedding_size = max(1.0, network.source_embedding.weight.detach().std().item())
 
-    def give_terms(self, train: Candidates, dev: dict[str, list[Candidate]]) -> None:
+    def give_terms(self, train: CorpusTerms, dev: dict[str, list[FoundTerm]]) -> None:
         """Each validation sentence keeps one draw of its terms, so that scores can be compared."""
         self._candidates, rng, vocabulary = train, np.random.default_rng(0), self.checkpoint.source_vocabulary
         self._sampler = replace(self._sampler, substitutes=targets_by_length(chain.from_iterable(train.values())))
@@ -72,40 +66,29 @@ class TuningLearner(Learner):
         ]
 
     def loss(self, examples: Sequence[Example], smoothing: float) -> Tensor:
-        sources, targets = [source for source, _ in examples], [target for _, target in examples]
-        if not any(source.terms for source in sources):
+        if not any(source.terms for source, _ in examples):
             return super().loss(examples, smoothing)
         masked = self._recipe.terms.inference_mask and self._recipe.terms.rehearse_mask
-        rows = [row for example in examples for row in plugged_tokens(*example, masked)]
-        network, features = self.network, self.network.features(sources, targets)
-        plugged = pad([tokens for tokens, _ in rows], network.device, NO_TOKEN)
-        within_term = torch.tensor([within for _, within in rows], device=network.device)
-        right = torch.tensor([token for target in targets for token in target], device=network.device)
+        plugged, output = plugged_tokens(examples, masked), self.network.output
+        features, right = teacher_forced(self.network, examples)
         # Where no token may be raised, the mixture is the model's own distribution, whose loss is much cheaper.
-        mixed = plugged[:, 0] != NO_TOKEN
-        plain = smoothed_loss(features[~mixed], network.output.weight, network.output.bias, right[~mixed], smoothing)
-        log_probs = network.log_probs(features[mixed], plugged[mixed], within_term[mixed])
-        return (
-            plain
-            - (1 - smoothing) * log_probs.gather(1, right[mixed, None]).sum()
-            - smoothing * log_probs.mean(1).sum()
-        )
+        mixed = plugged.tokens[:, 0] != NO_TOKEN
+        plain = smoothed_loss(features[~mixed], output.weight, output.bias, right[~mixed], smoothing)
+        log_probs = self.network.log_probs(features[mixed], Plugged(*(part[mixed] for part in plugged)))
+        return plain + cross_entropy(log_probs, right[mixed], reduction="sum", label_smoothing=smoothing)
 
     def rate_factor(self, name: str) -> float:
         """New parameters must move far. So must T5's embeddings, which are hundreds of times the size of others'."""
         factor = 1.0
         if name.startswith(_TERM_PARAMETERS):
             factor = max(1.0, self._recipe.terms.rate / self._recipe.optimiser.rate)
-        if name.endswith(_LONE_LOGITS):
-            factor *= _LONE_LOGIT_FACTOR
+        if name.endswith(_TERM_BIASES):
+            factor *= _BIAS_RATE_FACTOR
         return factor * self._embedding_size if name.startswith(_EMBEDDINGS) else factor
 
-    def translate(self, texts: Sequence[str], beam: int) -> list[str]:
+    def translate(self, texts: Sequence[str], beam: int, model: Model | None = None, **options: Any) -> list[str]:
         """With terms, and with no help from constrained search."""
-        model: Model = self.network
         if self.network.device.type == "cpu":  # in PyTorch, a pretrained model's validations take a third of a run
             model = load_engine(replace(self.checkpoint, weights=lambda: weights_of(self.network)), stored=False)
-        translator = Translator._from_memory(self.checkpoint, model, self.source, self.target)
         method = self.checkpoint.terms.method if self.checkpoint.terms else "off"
-        results = translator.translate(texts, [self._glossaries.get(text) for text in texts], terms=method, beam=beam)
-        return [result.text for result in results]
+        return super().translate(texts, beam, model, glossary=list(map(self._glossaries.get, texts)), terms=method)

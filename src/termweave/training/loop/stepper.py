@@ -49,7 +49,7 @@ class Stepper:
         settings = self._recipe.optimiser
         if self._window and partition:
             self._window.move_to(partition, self._optimiser.tensors())
-        # All chance follows from the step's number, so no generator's state needs to be saved.
+        # All randomness follows from the step's number, so no generator's state needs to be saved.
         rng = np.random.default_rng([self._recipe.seed, number, 1])
         torch.manual_seed(int(rng.integers(2**62)) + self._cluster.rank)
         examples = self._learner.examples(batch, rng)

@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from itertools import islice
 
 from termweave.training.data.batching import plan_epoch
 from termweave.training.learner import Learner
@@ -57,7 +56,7 @@ class Trainer:
                 progress.ended_with = ending
                 self._save()
         if self._cluster.leads:
-            self._publish(read_tensors(self._workspace.folder / progress.best.snapshot)[0])
+            self._update_folder(read_tensors(self._workspace.folder / progress.best.snapshot)[0])
         self._observer.finished(progress)
         return self._cluster.from_leader(progress)
 
@@ -121,7 +120,7 @@ class Trainer:
 
     def _validate(self) -> None:
         if self._cluster.leads:
-            self._judge(self._stepper.weights(), averaged=1)
+            self._evaluate(self._stepper.weights(), averaged=1)
         self.progress.validations = self._cluster.from_leader(self.progress.validations)
 
     def _try_average(self) -> None:
@@ -133,20 +132,19 @@ class Trainer:
             for snapshot in snapshots:
                 for name, tensor in snapshot.items():
                     total[name] += tensor
-            self._judge({name: tensor / len(latest) for name, tensor in total.items()}, len(latest))
+            self._evaluate({name: tensor / len(latest) for name, tensor in total.items()}, len(latest))
 
-    def _judge(self, weights: Tensors, averaged: int) -> None:
+    def _evaluate(self, weights: Tensors, averaged: int) -> None:
         settings, progress, started = self._recipe.validation, self.progress, self._seconds()
-        with self._learner.wearing(weights):
-            pairs = list(islice(self._workspace.pairs("dev"), settings.sentences))
-            loss, score = self._learner.validate(pairs, settings)
+        with self._learner.with_weights(weights):
+            loss, score = self._learner.validate(self._workspace.validation_pairs(), settings)
         training_loss = progress.recent_loss / progress.recent_tokens if progress.recent_tokens else None
         validation = Validation(progress.step, self._seconds(), training_loss, loss, score, averaged)
         progress.validations.append(validation)
         progress.recent_loss, progress.recent_tokens = 0.0, 0
         write_tensors(self._workspace.folder / validation.snapshot, weights)
         self._save()
-        self._publish(weights if progress.best is validation else None)
+        self._update_folder(weights if progress.best is validation else None)
         progress.validating_seconds = self._seconds() - started
         self._observer.validated(validation, progress.best is validation)
 
@@ -156,11 +154,11 @@ class Trainer:
         write_tensors(self._workspace.state, self._stepper.tensors(), self.progress)
         self._saved_at = self._seconds()
 
-    def _publish(self, best_weights: Tensors | None) -> None:
+    def _update_folder(self, best_weights: Tensors | None) -> None:
         """Bring the model and the learning curve up to date, and remove the snapshots that are no longer needed."""
         folder, progress = self._workspace.job.folder, self.progress
         if best_weights is not None:
-            with self._learner.wearing(best_weights):
+            with self._learner.with_weights(best_weights):
                 self._learner.save(folder)
         draw_curve(folder / "learning-curve.svg", progress.validations, self._recipe.validation.metric)
         needed = {one.snapshot for one in (progress.best, *progress.singles[-self._recipe.validation.average :])}

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from termweave.checkpoints.description import MOST_LAYERS
 from termweave.models.recurrent.bahdanau import BahdanauSettings
 from termweave.models.recurrent.luong import LuongSettings
 
@@ -16,11 +17,11 @@ class Section(BaseModel):
 
 class TransformerSettings(Section):
     architecture: Literal["transformer"]
-    width: int = Field(default=512, gt=0, multiple_of=2)
+    width: int = Field(default=512, ge=4, multiple_of=2)
     heads: int = Field(default=8, gt=0)
     inner_width: int = Field(default=2048, gt=0)
-    encoder_layers: int = Field(default=6, gt=0)
-    decoder_layers: int = Field(default=6, gt=0)
+    encoder_layers: int = Field(default=6, gt=0, le=MOST_LAYERS)
+    decoder_layers: int = Field(default=6, gt=0, le=MOST_LAYERS)
     pre_norm: bool = True
     tied: Literal["none", "target", "all"] = "all"
     dropout: Fraction = 0.1

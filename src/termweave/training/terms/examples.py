@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from termweave.checkpoints.checkpoint import Checkpoint
-from termweave.decoding import Source, TermPair, Tokens
+from termweave.decoding import Plugged, TermPair, Tokens, occurrences, table_of
 from termweave.glossary.annotation import annotate
 from termweave.languages.codes import uses_spaces
 from termweave.languages.forms import lemma
@@ -15,11 +15,11 @@ from termweave.search.constraints import Automaton, Constraint
 from termweave.text.subwords import WORD_START, Vocabulary, decode
 from termweave.training.learner import Example
 from termweave.training.recipes.finetuning import TermSettings
-from termweave.training.terms.finding import Candidate
+from termweave.training.terms.finding import FoundTerm
 from termweave.translation.repair.plans import term_tokens
 
 
-def draw_terms(candidates: Sequence[Candidate], most: int, rng: np.random.Generator) -> list[Candidate]:
+def draw_terms(candidates: Sequence[FoundTerm], most: int, rng: np.random.Generator) -> list[FoundTerm]:
     """From one to `most` terms that don't overlap. Each length on offer is as likely as another."""
     left, drawn = list(candidates), []
     for _ in range(rng.integers(1, most + 1)):
@@ -33,18 +33,21 @@ def draw_terms(candidates: Sequence[Candidate], most: int, rng: np.random.Genera
     return sorted(drawn)
 
 
-def plugged_tokens(source: Source, target: Tokens, masked: bool) -> list[tuple[Tokens, bool]]:
-    """Before each target token, those that the plug-in distribution may raise, and whether a term is started."""
-    if not masked or not source.terms:
-        return [(tuple(token for term in source.terms for token in term.target), False)] * len(target)
-    no_word_continues = np.zeros(1 + max(max(term.target) for term in source.terms), bool)
-    automaton = Automaton([Constraint((term.target,)) for term in source.terms], (), no_word_continues)
-    state, plugged = 0, []
-    for token in target:
-        moves = automaton.moves(state)
-        plugged.append((moves.expected, moves.within_phrase))
-        state = moves.outcomes[2 + moves.special.index(token) if token in moves.special else 0][0]
-    return plugged
+def plugged_tokens(examples: Iterable[Example], masked: bool) -> Plugged:
+    """A row for each target token, with or without the inference mask."""
+    rows: list[tuple[Sequence[int], bool]] = []
+    for source, target in examples:
+        if not masked or not source.terms:
+            rows += [(source.term_targets, False)] * len(target)
+            continue
+        no_word_continues = np.zeros(1 + max(source.term_targets), bool)
+        automaton = Automaton([Constraint((term.target,)) for term in source.terms], (), no_word_continues)
+        moves = automaton.moves(0)
+        for token in target:
+            rows.append((moves.expected, moves.within_phrase))
+            moves = automaton.moves(moves.after(token).state)
+    tokens, within_term = zip(*rows, strict=True)
+    return Plugged(table_of(tokens), np.array(within_term))
 
 
 def cut_around(term: str, target: Tokens, vocabulary: Vocabulary, language: str) -> Tokens:
@@ -66,7 +69,7 @@ def cut_around(term: str, target: Tokens, vocabulary: Vocabulary, language: str)
     return target[: held[0]] + opening + term_tokens(vocabulary, term, language) + closing + target[held[-1] + 1 :]
 
 
-def targets_by_length(candidates: Iterable[Candidate]) -> dict[int, list[str]]:
+def targets_by_length(candidates: Iterable[FoundTerm]) -> dict[int, list[str]]:
     """Each distinct target once, so that a rare one is drawn as often as a common one."""
     targets = defaultdict(set)
     for candidate in candidates:
@@ -82,7 +85,7 @@ class TermSampler:
     offset: int  # the length of the frame's prefix
     substitutes: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by the words of their source terms
 
-    def with_terms(self, example: Example, candidates: Sequence[Candidate], rng: np.random.Generator) -> Example:
+    def with_terms(self, example: Example, candidates: Sequence[FoundTerm], rng: np.random.Generator) -> Example:
         """A framed example, as the model's method shows it with some of the candidates, or with none."""
         learned, (source, target) = self.checkpoint.terms, example
         if learned is None or not candidates or rng.random() >= self.settings.share:
@@ -100,7 +103,7 @@ class TermSampler:
         annotated = annotate(source.tokens, terms, learned.method, learned.marks)
         return Example(replace(source, tokens=annotated.tokens, factors=annotated.factors), target)
 
-    def _substitution(self, term: Candidate, target: Tokens, rng: np.random.Generator) -> tuple[str, Tokens] | None:
+    def _substitution(self, term: FoundTerm, target: Tokens, rng: np.random.Generator) -> tuple[str, Tokens] | None:
         """At times, another term's target, and the translation with that in place of its own.
 
         A model would write most aligned terms unasked. These teach it to obey a glossary that it disagrees with.
@@ -112,7 +115,7 @@ class TermSampler:
         old, new = (
             term_tokens(self.checkpoint.target_vocabulary, text, self.language) for text in (term.target, other)
         )
-        starts = [start for start in range(len(target)) if target[start : start + len(old)] == old]
+        starts = occurrences(old, target)
         return (other, target[: starts[0]] + new + target[starts[0] + len(old) :]) if len(starts) == 1 else None
 
     def _spelling(self, target: str, rng: np.random.Generator) -> str:

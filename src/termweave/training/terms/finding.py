@@ -27,14 +27,14 @@ _FEWEST_TO_BE_COMMON = 20
 _JOINERS = set("-'’")
 
 
-class Candidate(NamedTuple):
+class FoundTerm(NamedTuple):
     start: int  # the source tokens, counted without the frame
     end: int
     words: int
     target: str
 
 
-Candidates = dict[int, list[Candidate]]  # by sentence
+CorpusTerms = dict[int, list[FoundTerm]]  # by sentence
 
 
 class _Spelled:
@@ -65,7 +65,7 @@ class _Spelled:
 
 def glossary_terms(
     pairs: Sequence[TokenPair], checkpoint: Checkpoint, glossary: Glossary, source: str, target: str
-) -> Iterator[list[Candidate]]:
+) -> Iterator[list[FoundTerm]]:
     """The entries whose target is in the translation, in any form. They are given as the glossary spells them."""
     for source_tokens, target_tokens in pairs:
         spelled = _Spelled(checkpoint.source_vocabulary, source_tokens)
@@ -75,7 +75,7 @@ def glossary_terms(
             entry, tokens = match.entry, spelled.tokens_of((match.start, match.end))
             alone = (replace(entry, targets=(one,)) for one in entry.targets)
             if used := next((one for one in alone if find_targets(one, translation, target)), None):
-                found.append(Candidate(int(tokens[0]), int(tokens[-1]) + 1, len(entry.source.split()), used.targets[0]))
+                found.append(FoundTerm(int(tokens[0]), int(tokens[-1]) + 1, len(entry.source.split()), used.targets[0]))
         yield found
 
 
@@ -87,16 +87,16 @@ class AlignedTerms:
         # Scripts without spaces are aligned a character at a time, and a word has about two.
         self._units = tuple(1 if uses_spaces(language) else 2 for language in (source, target))
 
-    def find(self, pairs: Sequence[TokenPair], common: Common) -> Iterator[list[Candidate]]:
-        chance = random.Random(0)
+    def find(self, pairs: Sequence[TokenPair], common: Common) -> Iterator[list[FoundTerm]]:
+        rng = random.Random(0)
         for (source, target), weights in zip(pairs, self._aligner.attention(pairs), strict=True):
             by_length = defaultdict(list)
             for candidate in self._candidates(source, target, weights, common):
                 by_length[candidate.words].append(candidate)
-            kept = (chance.sample(alike, min(len(alike), _KEPT_OF_A_LENGTH)) for alike in by_length.values())
+            kept = (rng.sample(alike, min(len(alike), _KEPT_OF_A_LENGTH)) for alike in by_length.values())
             yield [candidate for alike in kept for candidate in alike]
 
-    def _candidates(self, source: Tokens, target: Tokens, weights: Floats, common: Common) -> Iterator[Candidate]:
+    def _candidates(self, source: Tokens, target: Tokens, weights: Floats, common: Common) -> Iterator[FoundTerm]:
         left = _Spelled(self._checkpoint.source_vocabulary, source)
         right = _Spelled(self._checkpoint.target_vocabulary, target)
         found = links(Attention(left.tokens, right.tokens, weights).between(left.words, right.words))
@@ -108,7 +108,7 @@ class AlignedTerms:
                 tokens = left.tokens_of(span := left.span(pair.source))
                 if (left.tokens[tokens[0], 0], left.tokens[tokens[-1], 1]) == span:  # no token reaches beyond it
                     target_text = right.text[slice(*right.span(pair.target))]
-                    yield Candidate(int(tokens[0]), int(tokens[-1]) + 1, size, target_text)
+                    yield FoundTerm(int(tokens[0]), int(tokens[-1]) + 1, size, target_text)
 
 
 def _lower_words(text: str, spans: Ints) -> list[str]:

@@ -12,13 +12,17 @@ from termweave.training.recipes.finetuning import Tuning, TuningRecipe
 from termweave.training.recipes.recipe import Budget, Recipe, Sampling, TransformerSettings
 from termweave.training.run import Build, train
 from termweave.training.scratch import from_scratch
-from termweave.training.workspace import Job, Workspace
+from termweave.training.workspace import TrainingJob, Workspace
 
 PLAIN_FOLDER = "plain"
+Run = Callable[[TrainingJob, Build], Progress]
 
 
 def train_with_terms(
-    job: Job, recipe: TuningRecipe, glossary: Glossary | None, run: Callable[[Job, Build], Progress] = train
+    job: TrainingJob,
+    recipe: TuningRecipe,
+    glossary: Glossary | None,
+    run: Run = train,
 ) -> Progress:
     plain, recipe = _split(job, recipe)
     # Once the second stage has begun, its start must stay as it is, even under a longer budget.
@@ -30,7 +34,7 @@ def train_with_terms(
     return run(tuning.identify(replace(job, recipe=recipe)), tuning)
 
 
-def _split(job: Job, recipe: TuningRecipe) -> tuple[Job, TuningRecipe]:
+def _split(job: TrainingJob, recipe: TuningRecipe) -> tuple[TrainingJob, TuningRecipe]:
     """The job of the plain stage, and the recipe that continues its model. They share the budget."""
     if not isinstance(recipe.model, TransformerSettings):
         raise InputError("--terms needs a Transformer, such as the preset transformer-tiny")

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 from termweave.documents.markup.fragments import read_html, read_xml
 from termweave.languages.codes import base, english_name
 from termweave.server.api import texts
-from termweave.server.api.translating import Terms, check_size
+from termweave.server.api.translating import RequestedGlossaries, check_size
 from termweave.server.http import limits
 from termweave.server.http.bodies import Fields, Query, parsed
 from termweave.server.http.keys import HEADER_KEY, with_key
@@ -53,8 +53,8 @@ class Options(Fields):
         return self
 
     @property
-    def terms(self) -> Terms:
-        return Terms([self.glossary_id] if self.glossary_id else self.glossary_ids)
+    def terms(self) -> RequestedGlossaries:
+        return RequestedGlossaries([self.glossary_id] if self.glossary_id else self.glossary_ids)
 
 
 class TextRequest(Options):
@@ -71,7 +71,7 @@ class TextRequest(Options):
     split_sentences: Literal["0", "1", "nonewlines", 0, 1] = "1"
     model_type: str | None = None
 
-    def read(self, text: str) -> texts.Text:
+    def read(self, text: str) -> texts.SegmentedText:
         unwrap = self.split_sentences not in ("1", 1)
         tags = {name: getattr(self, name) for name in ("ignore_tags", "splitting_tags", "non_splitting_tags")}
         if self.tag_handling == "html":
@@ -116,7 +116,7 @@ class LanguageKind(Query):
     type: Literal["source", "target"] = "source"
 
 
-class Language(BaseModel):
+class DeepLLanguage(BaseModel):
     language: str
     name: str
     supports_formality: bool = False
@@ -135,13 +135,13 @@ def _named(codes: list[str], with_variants: bool) -> dict[str, str]:
 @router.post("/v2/languages", include_in_schema=False)
 async def list_languages(
     asked: Annotated[LanguageKind, with_key(LanguageKind, "auth_key")], service: TheService
-) -> list[Language]:
+) -> list[DeepLLanguage]:
     if asked.type == "source":
         names = _named(list(map(base, service.catalogue.targets)), with_variants=False)
     else:
         names = _named(service.catalogue.all_targets, with_variants=True)
         names = {code: name for code, name in names.items() if code not in _VARIANTS}
-    return [Language(language=code.upper(), name=name) for code, name in names.items()]
+    return [DeepLLanguage(language=code.upper(), name=name) for code, name in names.items()]
 
 
 class Resource(Query):

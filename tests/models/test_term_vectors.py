@@ -5,9 +5,9 @@ import pytest
 import torch
 from support.checkpoints import toy_checkpoint
 
-from termweave.decoding import NO_TOKEN, Source, Step, TermPair, table_of
+from termweave.decoding import NO_TOKEN, Plugged, Source, Step, TermPair, table_of
 from termweave.models.loading import load_model
-from termweave.models.term_memory import PlugIn, TrainingMask
+from termweave.models.term_vectors import PlugInDistribution, TrainingMask
 from termweave.models.transformer import Transformer
 
 SOURCE = Source((5, 6, 7, 8, 9, 2), (1,), terms=(TermPair(1, 3, (20, 21)), TermPair(4, 5, (22,))))
@@ -34,7 +34,7 @@ def test_a_sentence_without_terms_takes_the_plain_path_even_beside_one_with_term
 @pytest.mark.parametrize("within_term", [False, True])
 def test_the_plug_in_distribution_is_the_normalised_mixture(within_term):
     torch.manual_seed(0)
-    plug_in, output, state = PlugIn(8), torch.randn(10, 8), torch.randn(8)
+    plug_in, output, state = PlugInDistribution(8), torch.randn(10, 8), torch.randn(8)
     torch.nn.init.normal_(plug_in.gate.weight)
     torch.nn.init.zeros_(plug_in.gate.bias)
     torch.nn.init.constant_(plug_in.continuation, 1.5)
@@ -45,14 +45,14 @@ def test_the_plug_in_distribution_is_the_normalised_mixture(within_term):
     gate = (plug_in.gate(torch.cat(parts, 1).tanh())[:, 0] + 1.5 * within_term * in_term).sigmoid()
     likeness = (20 * torch.cosine_similarity(output, state[None])).exp().log1p() / 20
     mixture = (1 - gate) * model + gate * likeness * in_term
-    plugged = torch.tensor([[7, NO_TOKEN, 3, 0, 7, 4]])
-    found = plug_in(model.log()[None], state[None], output, plugged, torch.tensor([within_term]))
+    plugged = Plugged(np.int32([[7, NO_TOKEN, 3, 0, 7, 4]]), np.array([within_term]))
+    found = plug_in(model.log()[None], state[None], output, plugged)
     torch.testing.assert_close(found[0].exp(), mixture / mixture.sum())
 
 
 def test_a_term_token_that_points_away_from_the_state_can_still_open_the_gate():
-    plug_in, output = PlugIn(2), torch.tensor([[1.0, 0.0], [-0.1, 1.0]])
-    log_probs = plug_in(torch.tensor([[0.0, -12.0]]), output[:1], output, torch.tensor([[1]]), torch.tensor([True]))
+    plug_in, output = PlugInDistribution(2), torch.tensor([[1.0, 0.0], [-0.1, 1.0]])
+    log_probs = plug_in(torch.tensor([[0.0, -12.0]]), output[:1], output, Plugged(np.int32([[1]]), np.array([True])))
     log_probs[0, 1].backward()
     assert plug_in.continuation.grad > 0.5
 
@@ -60,7 +60,9 @@ def test_a_term_token_that_points_away_from_the_state_can_still_open_the_gate():
 def test_the_inference_mask_raises_only_the_named_term_tokens(model):
     def odds(plugged):
         nothing = table_of([()])
-        step = Step(np.int32([0]), np.int32([1]), 1, nothing, nothing, plugged and table_of(plugged))
+        step = Step(
+            np.int32([0]), np.int32([1]), 1, nothing, nothing, plugged and Plugged(table_of(plugged), np.array([False]))
+        )
         log_probs = model.start([SOURCE], 0).distributions(step)[0][0]
         return log_probs - log_probs[4]
 

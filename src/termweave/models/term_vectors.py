@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from termweave.checkpoints.description import PLUG_IN_SHARPNESS, TransformerDescription, sinusoids
-from termweave.decoding import NO_TOKEN, Source
+from termweave.decoding import NO_TOKEN, Plugged, Source
 from termweave.models.adapter import pad
 from termweave.models.layers import Attention, Pairs, blocking
 
@@ -27,17 +27,12 @@ class TrainingMask:
     probability: float = 1.0  # that a term is hidden
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
+class TermVectors(NamedTuple):
     """The terms of a batch, as one key and one value for each of their source tokens: [sentences, term tokens]."""
 
     vectors: Pairs
     places: Tensor  # each one's position in its sentence; -1 at padding
     owners: Tensor  # the number of its term in the batch; -1 at padding
-    targets: Tensor  # [sentences, any] the tokens of the target terms
-
-    def select(self, rows: Tensor) -> "Terms":
-        return Terms(self.vectors.select(rows), self.places[rows], self.owners[rows], self.targets[rows])
 
     def spread(self, values: Tensor, length: int) -> Tensor:
         """From values [sentences, any, term tokens] to [sentences, any, source tokens], with zeros elsewhere."""
@@ -58,17 +53,15 @@ class Adapter(nn.Module):
         _start_as(self.inner, both_signs)
         _start_as(self.outer, both_signs.T)
 
-    def forward(self, terms: Terms) -> Pairs:
-        return Pairs(*(self.outer(self.inner(vectors).relu()) * self.scale for vectors in terms.vectors))
-
-    def extend_bias(self, bias: Tensor, terms: Terms, layer: int) -> Tensor:
-        """A layer's attention bias with the term keys' before it. Theirs doesn't depend on any position."""
-        ours = self.attention_bias[layer][:, None, None] + blocking(terms.places < 0)[:, None, None]
-        shape = (*ours.shape[:2], bias.shape[2], -1)
-        return torch.cat([ours.expand(shape), bias.expand(shape)], -1)
+    def forward(self, terms: TermVectors, bias: Tensor) -> tuple[Pairs, list[Tensor]]:
+        """The adapted vectors, and for each layer, the attention `bias` with that of the term keys before it."""
+        adapted = Pairs(*(self.outer(self.inner(vectors).relu()) * self.scale for vectors in terms.vectors))
+        ours = self.attention_bias[:, None, :, None, None] + blocking(terms.places < 0)[:, None, None]
+        shape = (*ours.shape[1:3], bias.shape[2], -1)
+        return adapted, [torch.cat([layer.expand(shape), bias.expand(shape)], -1) for layer in ours]
 
 
-class PlugIn(nn.Module):
+class PlugInDistribution(nn.Module):
     """Mixes the model's distribution with one over the target terms' tokens (10 to 12).
 
     Tokens outside the terms share one gate, in which the word's part is zero. So the mixture and its sum follow from
@@ -83,45 +76,42 @@ class PlugIn(nn.Module):
         nn.init.zeros_(self.gate.weight)
         nn.init.constant_(self.gate.bias, _FIRST_GATE_BIAS)
 
-    def forward(
-        self, log_probs: Tensor, states: Tensor, output: Tensor, plugged: Tensor, within_term: Tensor | None = None
-    ) -> Tensor:
-        """Normalised log-probabilities [rows, vocabulary], given the tokens [rows, any] that may be raised."""
-        plugged = plugged.sort(1).values
-        counted = (plugged != NO_TOKEN) & (plugged != functional.pad(plugged, (1, 0), value=NO_TOKEN)[:, :-1])
-        plugged = plugged.clamp(min=0)
-        distinct, index = torch.unique(plugged, return_inverse=True)
+    def forward(self, log_probs: Tensor, states: Tensor, output: Tensor, plugged: Plugged) -> Tensor:
+        """Normalised log-probabilities [rows, vocabulary]. A token that is plugged twice counts once."""
+        tokens, within_term = (torch.tensor(part, device=states.device) for part in plugged)
+        tokens = tokens.long().sort(1).values
+        counted = (tokens != NO_TOKEN) & (tokens != functional.pad(tokens, (1, 0), value=NO_TOKEN)[:, :-1])
+        tokens = tokens.clamp(min=0)
+        distinct, index = torch.unique(tokens, return_inverse=True)
         words, states = _unit_scale(output[distinct]), _unit_scale(states)
         word_weights, state_weights = self.gate.weight[0].chunk(2)
-        word_part = (self.word(words).tanh() @ word_weights).float()[index]
-        if within_term is not None:
-            word_part = word_part + self.continuation * within_term[:, None]
+        word_part = (self.word(words).tanh() @ word_weights).float()[index] + self.continuation * within_term[:, None]
         state_part = (self.state(states).tanh() @ state_weights + self.gate.bias).float()[:, None]
         cosines = (states @ words.T).float().gather(1, index) / states.shape[1]
 
         # Everything is divided by the other tokens' 1 - g, which leaves their probabilities as they are.
         gate, others = word_part + state_part, functional.logsigmoid(-state_part)
-        before = log_probs.gather(1, plugged)
+        before = log_probs.gather(1, tokens)
         kept = functional.logsigmoid(-gate) + before
         # Under a hard max(0, cos), a token that the model finds very unlikely could neither be raised nor learn to be.
         raised = functional.logsigmoid(gate) + functional.softplus(cosines, PLUG_IN_SHARPNESS).log()
         change = torch.where(counted, torch.logaddexp(kept, raised) - others - before, 0.0)
-        return log_probs.scatter_add(1, plugged, change).log_softmax(1)
+        return log_probs.scatter_add(1, tokens, change).log_softmax(1)
 
 
-class TermMemory(nn.Module):
+class TermNetwork(nn.Module):
     def __init__(self, description: TransformerDescription) -> None:
         super().__init__()
         self.attention = Attention(description, description.head_width**-0.5)
         self.encoder = Adapter(description, description.encoder_layers)
         self.decoder = Adapter(description, description.decoder_layers)
-        self.plug_in = PlugIn(description.width)
+        self.plug_in = PlugInDistribution(description.width)
         self.mask = TrainingMask()
         self.positions = description.positions  # sinusoids, even where the model has none
         for layer in (self.attention.value, self.attention.output):
             _start_as(layer, torch.eye(*layer.weight.shape))
 
-    def forward(self, sources: Sequence[Source], source_embedding: nn.Module, target_embedding: nn.Module) -> Terms:
+    def forward(self, sources: Sequence[Source], source_table: nn.Module, target_table: nn.Module) -> TermVectors:
         """K = S and V = attention(S, T, T) for each term (1), concatenated for each sentence (2).
 
         In that attention, positions count from the term's start. A key has its token's position in the sentence,
@@ -131,10 +121,10 @@ class TermMemory(nn.Module):
         terms = [(source, term) for source in sources for term in source.terms]
         source_tokens = pad([source.tokens[term.start : term.end] for source, term in terms], device)
         target_tokens = pad([term.target for _, term in terms], device, NO_TOKEN)
-        words = _unit_scale(source_embedding(source_tokens))
+        words = _unit_scale(source_table(source_tokens))
         longest = max(target_tokens.shape[1], *(len(source.tokens) for source in sources))
         positions = torch.from_numpy(sinusoids(self.positions, longest, words.shape[2])).to(words)
-        targets = _unit_scale(target_embedding(target_tokens.clamp(min=0))) + positions[: target_tokens.shape[1]]
+        targets = _unit_scale(target_table(target_tokens.clamp(min=0))) + positions[: target_tokens.shape[1]]
         pairs = self.attention.project(Pairs(targets, targets))
         queries = words + positions[: words.shape[1]]
         values, _ = self.attention(queries, pairs, blocking(target_tokens == NO_TOKEN)[:, None, None])
@@ -149,11 +139,10 @@ class TermMemory(nn.Module):
             for source in sources
         ]
         owners, offsets, places = (pad([[cell[i] for cell in row] for row in cells], device, -1) for i in range(3))
-        wanted = [[token for term in source.terms for token in term.target] for source in sources]
         vectors = Pairs(words[owners, offsets] + positions[places], values[owners, offsets].to(words.dtype))
-        return Terms(vectors, places, owners, pad(wanted, device, NO_TOKEN))
+        return TermVectors(vectors, places, owners)
 
-    def training_biases(self, terms: Terms, length: int) -> tuple[Tensor, Tensor]:
+    def training_biases(self, terms: TermVectors, length: int) -> tuple[Tensor, Tensor]:
         """What the training mask adds to the scores of source keys, in the encoder and in the decoder."""
         nothing = terms.places.new_zeros((), dtype=torch.float32)
         if not self.training or self.mask.queries == "none":
