@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from termweave.cli.train import run_job
+from termweave.cli.training import run_job
 from termweave.corpora import Pair, read_pairs
 from termweave.training.loop.state import Progress
 from termweave.training.recipes.files import read_recipe

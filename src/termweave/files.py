@@ -1,17 +1,20 @@
-"""Reading text, writing files atomically, and the cache folder."""
+"""Reading files within a limit, writing them atomically, and the user's folders."""
 
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO, Literal
 
+import platformdirs
+from platformdirs.unix import Unix
+
+from termweave.encoding import decode
 from termweave.errors import InputError, LimitError
-
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
 
 StrPath = str | os.PathLike[str]
 MEBIBYTE = 1 << 20
@@ -29,69 +32,83 @@ def read_bytes(path: StrPath, limit: int) -> bytes:
         raise InputError(f"can't be read: {error.strerror}", path) from error
 
 
-def decode(data: bytes, name: StrPath | None = None) -> str:
-    """Text from bytes in the encodings that people save, without a byte-order mark. Line ends are kept."""
-    return str(_detect(data, name))
-
-
-def encoding_of(data: bytes, name: StrPath | None = None) -> str:
-    """The codec that `decode` reads the bytes with: "utf_8" (a mark or none), "utf_16", "utf_32" or "cp1252"."""
-    return _detect(data, name).encoding
-
-
-def _detect(data: bytes, name: StrPath | None) -> "CharsetMatch":
-    from charset_normalizer import from_bytes
-
-    # Given more candidates, the library takes short Windows-1252 and even UTF-8 texts for something else.
-    # With these, text in another script's legacy encoding looks too messy to it, and is refused.
-    # An encoding that the text declares is ignored, as editors leave old declarations standing.
-    candidates = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = from_bytes(data, cp_isolation=candidates, threshold=0.5, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", name)
-    if (null := str(match).find("\0")) >= 0:
-        line = str(match).count("\n", 0, null) + 1
-        raise InputError("is not text, as it holds a null character; save it as UTF-8", name, line)
-    return match
-
-
 def read_text(path: StrPath, limit: int) -> str:
     return decode(read_bytes(path, limit), path)
 
 
 @contextmanager
 def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once the block has ended well."""
-    destination = Path(path)
+    """A file that takes the place of `path` only once the block has ended well. A stream is written as it stands."""
     try:
-        if destination.exists() and not destination.is_file():  # a device or a pipe can't be replaced
-            with destination.open("wb") as file:
-                yield file
-            return
-        destination = destination.resolve()
-        draft = destination.with_name(f".{destination.name}.{secrets.token_hex(4)}.part")
-        try:
-            with draft.open("xb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if destination.exists():
-                shutil.copymode(destination, draft)
-            draft.replace(destination)
-        finally:
-            draft.unlink(missing_ok=True)
+        with _open_stream(Path(path)) or _draft_of(Path(os.path.realpath(path))) as file:
+            yield file
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", path) from error
 
 
+def _open_stream(path: Path) -> BinaryIO | None:
+    """A device, a pipe, or a descriptor that the shell has opened, such as /dev/stdout. None for any other path."""
+    while path.exists():
+        if path.parent.resolve() == Path("/dev/fd").resolve():
+            return os.fdopen(os.dup(int(path.name)), "wb")  # opened by name, it would lose what `>>` is to keep
+        if not path.is_symlink():
+            return None if path.is_file() else path.open("wb")
+        path = path.parent / path.readlink()
+    return None
+
+
+@contextmanager
+def _draft_of(destination: Path) -> Iterator[BinaryIO]:
+    draft = destination.with_name(f".{destination.name}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if destination.exists():
+            shutil.copymode(destination, draft)
+        draft.replace(destination)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def user_folder(kind: Literal["data", "cache"]) -> Path:
+    """The first release used Linux's places on every system, so a folder there is still taken."""
+    places = Unix("termweave"), platformdirs.PlatformDirs("termweave", appauthor=False)
+    earlier, native = (Path(getattr(place, f"user_{kind}_dir")) for place in places)
+    return earlier if earlier.is_dir() else native
+
+
 def cache_folder(name: str) -> Path:
     """A folder for things that can be made again, under $TERMWEAVE_CACHE or the user's cache."""
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("TERMWEAVE_CACHE") or user_cache / "termweave") / name
+    root = Path(os.environ.get("TERMWEAVE_CACHE") or user_folder("cache"))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        (root / name).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"can't hold the cache ({error.strerror}); set TERMWEAVE_CACHE", folder) from error
-    return folder
+        raise InputError(f"can't hold the cache ({error.strerror}); set TERMWEAVE_CACHE", root / name) from error
+    _start_using(root / name)
+    return root / name
+
+
+@cache
+def _start_using(folder: Path) -> None:
+    """A process shares a lock on the folder until it ends. So one that is alone there can clear killed runs' drafts."""
+    if sys.platform == "win32":  # it refuses to delete a file that is being written
+        _clear_drafts(folder)
+        return
+    import fcntl
+
+    with suppress(OSError):  # some file systems have no locks
+        lock = os.open(folder, os.O_RDONLY)
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _clear_drafts(folder)
+        fcntl.flock(lock, fcntl.LOCK_SH)
+
+
+def _clear_drafts(folder: Path) -> None:
+    for draft in folder.glob("*.part"):
+        with suppress(OSError):
+            draft.unlink()

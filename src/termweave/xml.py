@@ -1,7 +1,9 @@
 """XML and zip archives from outside, read without reaching other files and without unbounded growth."""
 
 import io
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath
@@ -11,20 +13,24 @@ if TYPE_CHECKING:
 
     from lxml.etree import _Element
 
+# No outside entity or DTD is ever read. libxml2 itself refuses nesting past 256 levels and entities that multiply.
+PARSER_OPTIONS: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": False, "no_network": True}
 
-def parse_xml(data: bytes, name: StrPath | None) -> "_Element":
-    """The root element, with comments and CDATA kept. No outside entity or DTD is ever read.
 
-    libxml2 itself refuses nesting past 256 levels and entities that multiply.
-    """
+def parse_xml(text: str, name: StrPath | None) -> "_Element":
+    """The root element, with comments kept."""
     from lxml import etree
 
-    parser = etree.XMLParser(resolve_entities="internal", load_dtd=False, no_network=True, strip_cdata=False)  # type: ignore[arg-type]
+    with well_formed(name):
+        return etree.fromstring(text.lstrip().encode(), etree.XMLParser(encoding="utf-8", **PARSER_OPTIONS))
+
+
+@contextmanager
+def well_formed(name: StrPath | None) -> Iterator[None]:
     try:
-        return etree.fromstring(data, parser)
-    except etree.XMLSyntaxError as error:
-        cause = str(error.msg).rsplit(", line ", 1)[0]
-        raise InputError(f"is not well-formed XML: {cause}", name, error.lineno) from error
+        yield
+    except SyntaxError as error:  # as lxml's errors of parsing are
+        raise InputError(f"is not well-formed XML: {error.msg.rsplit(', line ', 1)[0]}", name, error.lineno) from error
 
 
 def open_zip(data: bytes, name: StrPath | None, limit: int) -> "ZipFile":

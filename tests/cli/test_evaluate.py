@@ -71,7 +71,7 @@ def test_alignment_error_rate(write, scores):
         ("links", ["0-0", "0:1"], ["--gold", "two"], "links, line 2: '0:1' is not a link"),
         ("out.jsonl", [], [], "is empty"),
         ("out.jsonl", ["", "{"], [], "line 2: is not valid JSON"),
-        ("out.jsonl", [{"source": "a"}], [], 'line 1: must be an object with a "translation"'),
+        ("out.jsonl", [{"source": "a"}], [], 'line 1: must be an object whose "translation"'),
         ("out.jsonl", [{"translation": "a", "terms": [["a"]]}], [], "line 1: a glossary entry"),
         ("out.jsonl", [{"translation": "a", "reference": "a"}, {"translation": "b"}], [], 'line 2: has no "reference"'),
     ],

@@ -64,7 +64,7 @@ def test_a_folder_goes_on_past_a_bad_file(translate, tmp_path):
     [
         (["in"], "name the folder for its translation"),
         (["in", "-o", "terms.tsv"], "is a file"),
-        (["in/a.md", "-o", "in"], "would be replaced"),
+        (["in/a.md", "-o", "in"], "would replace the input"),
         (["in", "-o", "."], "would replace the input"),
         (["in/a.md", "--n-best", "2"], "--n-best works only"),
         (["long.md", "-o", "in/a.md"], "long.md, line 1: a segment is longer than the limit"),

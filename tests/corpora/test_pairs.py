@@ -106,7 +106,7 @@ def test_faults_are_named(read, files, message):
 
 
 def test_an_encoding_that_changes_late_is_not_misread(read, monkeypatch):
-    monkeypatch.setattr(streams, "_SAMPLE", 64)
+    monkeypatch.setattr("termweave.encoding._CHUNK", 64)
     with pytest.raises(InputError, match="mixes encodings near"):
         read({"a.tsv": "door\tTür\n".encode() * 20 + "door\tTür\n".encode("cp1252")})
 

@@ -31,8 +31,8 @@ def finetune(run, tmp_path):
     files = [part for path in write_pairs(tmp_path, toy_pairs(60)) for part in ("--train", path)]
     quick = ["--set", "validation.sentences=3", "--set", "validation.times=1", "--set", "batch.tokens=300"]
 
-    def finetune(*options, model=tmp_path / "base", name="tuned", steps=4):
-        languages = ["--from", "en", "--to", "de"]
+    def finetune(*options, model=tmp_path / "base", name="tuned", steps=4, target="de"):
+        languages = ["--from", "en", "--to", target]
         return run("finetune", model, *languages, *files, "-o", tmp_path / name, "--steps", steps, *quick, *options)
 
     return finetune
@@ -118,10 +118,8 @@ def test_each_family_can_be_tuned(finetune, tmp_path, kind):
         (["--only-terms"], "only --terms vectors and --terms append have term parameters"),
         (["--glossary", "terms.csv"], "so it needs --terms"),
         (["--terms", "vectors", "--glossary", "unused.csv"], "no pair with an entry of the glossary on both sides"),
-        (["--to", "fr"], "doesn't translate en to fr"),
         (["--set", "vocabulary.size=100"], "fine-tuning keeps the vocabulary"),
         (["--set", "terms.mask=all"], "unknown key 'terms.mask'"),
-        (["-o", "base"], "is the model to start from"),
     ],
 )
 def test_bad_usage_gets_one_line(finetune, tmp_path, monkeypatch, options, message):
@@ -130,6 +128,10 @@ def test_bad_usage_gets_one_line(finetune, tmp_path, monkeypatch, options, messa
     code, _, errors = finetune(*options)
     assert (code, errors.count("\n")) == (2, 1)
     assert message in errors
+
+
+def test_a_pair_that_the_model_lacks_is_refused(finetune):
+    assert "doesn't translate en to fr" in finetune(target="fr")[2]
 
 
 def test_a_recurrent_model_is_refused(finetune, tmp_path):

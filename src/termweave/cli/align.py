@@ -1,7 +1,5 @@
 """`termweave align`."""
 
-import sys
-from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -9,12 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from termweave.cli.options import Device, Models, Precision, SourceLanguage, TargetLanguage, Threads
-from termweave.cli.progress import progress
+from termweave.cli import options
+from termweave.cli.console import progress
+from termweave.cli.outputs import STDOUT, Guard, open_output
 from termweave.corpora.lines import read_parallel
 from termweave.errors import InputError
-from termweave.files import write_atomically
-from termweave.reports.heat_map import MAX_PAIRS, write_heat_map
+from termweave.reports.heat_map import MAX_PAIRS, heat_map
 from termweave.translation.results import Alignment
 from termweave.translation.translator import Translator
 
@@ -24,23 +22,23 @@ _AT_ONCE = 256
 def command(
     source_file: Annotated[Path, Argument(metavar="SOURCE", help="One sentence a line.")],
     target_file: Annotated[Path, Argument(metavar="TARGET", help="Their translations, line for line.")],
-    source: SourceLanguage = None,
-    target: TargetLanguage = None,
-    model: Models = None,
+    source: options.OptionalSource = None,
+    target: options.OptionalTarget = None,
+    model: options.Models = None,
     reverse_model: Annotated[
         list[str] | None, Option(metavar="NAME|DIR", help="A model for the other direction, to symmetrise with.")
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="LINKS", help="Standard output if left out.")
-    ] = None,
-    plot: Annotated[Path | None, Option(metavar="OUT.svg", help=f"Heat maps of the first {MAX_PAIRS} pairs.")] = None,
-    precision: Precision = "int8",
-    device: Device = "cpu",
-    threads: Threads = None,
+    output: options.Output = None,
+    encoding: options.Encoding = None,
+    plot: Annotated[Path | None, Option(metavar="OUT", help=f"An .svg of the first {MAX_PAIRS} heat maps.")] = None,
+    precision: options.Precision = "int8",
+    device: options.Device = "cpu",
+    threads: options.Threads = None,
 ) -> None:
     """Link the words of sentence pairs: i-j joins source word i and target word j, counted from 0."""
     if plot and plot.suffix.lower() != ".svg":
         raise InputError("a plot's name must end in .svg", plot)
+    Guard(source_file, target_file, models=[*(model or ()), *(reverse_model or ())]).claim(output or STDOUT, plot)
     rereadable = source_file.is_file() and target_file.is_file()
     total = sum(1 for _ in read_parallel(source_file, target_file)) if rereadable else None
     load = partial(Translator.load, precision=precision, device=device, threads=threads, shortcuts=False)
@@ -48,14 +46,13 @@ def command(
     reverse = load(reverse_model, source=translator.target, target=translator.source) if reverse_model else None
     pairs, done = read_parallel(source_file, target_file), 0
     drawn: list[Alignment] = []
-    with write_atomically(output) if output else nullcontext(sys.stdout.buffer) as file, progress("aligning") as show:
+    with open_output(output) as file, progress("aligning") as show:
         while part := list(islice(pairs, _AT_ONCE)):
             found = translator.align([pair[0] for pair in part], [pair[1] for pair in part], reverse=reverse)
             file.writelines(" ".join(f"{i}-{j}" for i, j in one.links).encode() + b"\n" for one in found)
             drawn += found[: MAX_PAIRS - len(drawn)]
             done += len(part)
-            if show:
-                show(done, total)
-        file.flush()
+            show(done, total)
         if plot:
-            write_heat_map(plot, drawn)
+            with open_output(plot) as picture:
+                picture.write(heat_map(drawn).encode())

@@ -1,11 +1,13 @@
 """The `termweave` command: finds the subcommand, and turns errors into one line and an exit code."""
 
-import io
+import signal
 import sys
 from importlib import import_module
 
 import typer
 
+from termweave.cli.console import say, set_up_standard_streams
+from termweave.cli.options import Command
 from termweave.errors import TermweaveError
 
 COMMANDS = ("translate", "align", "evaluate", "glossary", "train", "finetune", "serve")
@@ -20,19 +22,28 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=Command)(command)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    if arguments is None:  # the process is termweave's own
+        arguments = sys.argv[1:]
+        set_up_standard_streams()
+        _exit_on_signals()
     # Only the named command is imported, which keeps the start quick.
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:
-        sys.exit(build(named or COMMANDS)(arguments or ["--help"], prog_name="termweave", standalone_mode=False) or 0)
+        code = build(named or COMMANDS)(arguments or ["--help"], prog_name="termweave", standalone_mode=False)
+        sys.stdout.flush()
     except (TermweaveError, typer.TyperException) as error:
-        cause = str(error) if isinstance(error, TermweaveError) else error.format_message()
-        print(f"termweave: {' '.join(cause.splitlines())}", file=sys.stderr)
-        sys.exit(2)
+        say(f"termweave: {error if isinstance(error, TermweaveError) else error.format_message()}")
+        code = 2
+    sys.exit(code or 0)
+
+
+def _exit_on_signals() -> None:
+    """Python's own way is to die at once, which would leave the drafts of outputs behind."""
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) is signal.SIG_DFL:  # nohup's choice stands
+            signal.signal(number, lambda number, _: sys.exit(128 + number))

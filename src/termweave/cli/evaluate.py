@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from termweave.cli.glossary import choose_language, load_glossaries
-from termweave.cli.options import Glossaries, SourceLanguage, TargetLanguage
+from termweave.cli.options import Encoding, Glossaries, OptionalSource, OptionalTarget, load_glossaries
+from termweave.cli.outputs import STDOUT, Guard
 from termweave.errors import InputError
 from termweave.evaluation.links import alignment_scores, parse_links
 from termweave.evaluation.quality import bleu, chrf
-from termweave.evaluation.samples import Sample, read_parallel, read_samples
+from termweave.evaluation.samples import Sample, choose_language, read_samples
 from termweave.evaluation.scores import Score
 from termweave.evaluation.terms import TermAccuracy, listed_outcomes, matched_outcomes, term_accuracy
 from termweave.glossary.glossary import Glossary
@@ -26,27 +26,25 @@ def command(
     source_file: Annotated[Path | None, Option("--source", metavar="FILE", help="The source of each line.")] = None,
     glossary: Glossaries = None,
     gold: Annotated[Path | None, Option(metavar="FILE", help="Gold links: 0-1 is sure and 0p1 possible.")] = None,
-    source: SourceLanguage = None,
-    target: TargetLanguage = None,
+    source: OptionalSource = None,
+    target: OptionalTarget = None,
+    encoding: Encoding = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score translations (BLEU, chrF, term accuracy) or word links (AER)."""
     if gold and (reference or source_file or glossary):
         raise InputError("--gold scores word links, and can't be combined with --reference, --source or --glossary")
-    if gold:
-        scores, details = _score_links(file, gold)
-    else:
-        scores, details = _score_translations(
-            file, read_samples(file, source_file, reference), glossary, source, target
-        )
+    Guard(file, reference, source_file, gold, *(glossary or ())).claim(STDOUT)
+    samples = read_samples(file, source_file, gold or reference)
+    scores, details = (
+        _score_links(file, gold, samples) if gold else _score_texts(file, samples, glossary, source, target)
+    )
     print(_as_json(scores, details) if as_json else _as_text(scores, details))
 
 
-def _score_links(file: Path, gold: Path) -> Scores:
-    predicted, expected = (
-        [parse_links(text, path, line) for line, text in enumerate(lines or (), 1)]
-        for path, lines in zip((file, gold), read_parallel(file, gold), strict=True)
-    )
+def _score_links(file: Path, gold: Path, samples: list[Sample]) -> Scores:
+    predicted = [parse_links(sample.translation, file, sample.line) for sample in samples]
+    expected = [parse_links(sample.reference or "", gold, sample.line) for sample in samples]
     if not any(links.sure for links in expected):
         raise InputError("holds no sure link to score against", gold)
     found = alignment_scores([links.possible for links in predicted], expected)
@@ -54,7 +52,7 @@ def _score_links(file: Path, gold: Path) -> Scores:
     return {"aer": found.aer}, details
 
 
-def _score_translations(
+def _score_texts(
     file: Path, samples: list[Sample], glossaries: list[Path] | None, source: str | None, target: str | None
 ) -> Scores:
     references = [sample.reference for sample in samples if sample.reference is not None]

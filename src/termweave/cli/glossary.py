@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
@@ -11,14 +11,18 @@ from typing import Annotated, NamedTuple
 from typer import Argument, Exit, Option, Typer
 
 from termweave import documents
-from termweave.cli.options import Glossaries, Models, SourceLanguage, TargetLanguage, Threads
-from termweave.cli.progress import progress, say
+from termweave.cli import options
+from termweave.cli.console import progress, say
+from termweave.cli.options import Command, load_glossaries
+from termweave.cli.outputs import STDOUT, Guard, open_output
+from termweave.corpora import read_pairs
+from termweave.corpora.records import is_json_lines
 from termweave.errors import InputError
-from termweave.evaluation.samples import guess_language, is_json_lines, read_samples
-from termweave.files import write_atomically
+from termweave.evaluation.samples import choose_language, read_samples
 from termweave.glossary.entries import Entry
 from termweave.glossary.glossary import Glossary
 from termweave.glossary.readers.delimited import format_row
+from termweave.glossary.readers.tables import escape_formula
 from termweave.languages.codes import normalise
 from termweave.reports.review_page import describe
 from termweave.reports.writer import open_report
@@ -28,9 +32,6 @@ from termweave.translation.results import TermStatus
 
 command = Typer(no_args_is_help=True, help="Show a glossary, check a translation against one, or propose one.")
 
-From = Annotated[str, Option("--from", metavar="LANG", help="The source language, such as en.")]
-To = Annotated[str, Option("--to", metavar="LANG", help="The target language, such as de.")]
-
 
 class _Unit(NamedTuple):
     place: str
@@ -39,28 +40,23 @@ class _Unit(NamedTuple):
     terms: Glossary | None = None
 
 
-def load_glossaries(paths: Iterable[Path], source: str, target: str) -> Glossary:
-    return Glossary.layered(*(Glossary.load(path, source=source, target=target) for path in paths))
-
-
-def choose_language(given: str | None, texts: Iterable[str]) -> str:
-    return normalise(given) if given else guess_language(texts)
-
-
-@command.command()
+@command.command(cls=Command)
 def show(
     file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, OmegaT text, XLSX or TBX.")],
-    source: From,
-    target: To,
+    source: options.Source,
+    target: options.Target,
+    encoding: options.Encoding = None,
     details: Annotated[bool, Option("--details", help="Add a header, forbidden terms and every other field.")] = False,
 ) -> None:
     """Print the glossary as termweave reads it: a line with a tab for each source term and accepted target."""
+    Guard(file).claim(STDOUT)
     glossary = Glossary.load(file, source=source, target=target)
     if details:
         header = (normalise(source), normalise(target), "forbidden", "exact", "part of speech", "note")
         sys.stdout.writelines(format_row(row, "\t") for row in (header, *map(_details, glossary)))
     else:
-        sys.stdout.writelines(f"{entry.source}\t{term}\n" for entry in glossary for term in entry.targets)
+        pairs = (map(escape_formula, (entry.source, term)) for entry in glossary for term in entry.targets)
+        sys.stdout.writelines("\t".join(pair) + "\n" for pair in pairs)
 
 
 def _details(entry: Entry) -> tuple[str, ...]:
@@ -68,19 +64,21 @@ def _details(entry: Entry) -> tuple[str, ...]:
     return entry.source, targets, forbidden, "yes" * entry.exact, entry.part_of_speech or "", entry.note
 
 
-@command.command("check")
+@command.command("check", cls=Command)
 def check_file(
     file: Annotated[Path, Argument(metavar="FILE", help="The translation: text, .jsonl or a document.")],
     source_file: Annotated[
         Path | None, Option("--source", metavar="FILE", help="The original, unless FILE holds it too.")
     ] = None,
-    glossary: Glossaries = None,
-    source: SourceLanguage = None,
-    target: TargetLanguage = None,
+    glossary: options.Glossaries = None,
+    source: options.OptionalSource = None,
+    target: options.OptionalTarget = None,
     format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help="If the name doesn't tell.")] = None,
+    encoding: options.Encoding = None,
     report: Annotated[Path | None, Option(metavar="OUT", help="Also write a .jsonl or .html report.")] = None,
 ) -> None:
     """Check anyone's finished translation against a glossary. Exits with 1 if a term is missing or forbidden."""
+    Guard(file, source_file, *(glossary or ())).claim(STDOUT, report)
     units, declared = _read_units(file, source_file, format_name)
     if not glossary and not any(unit.terms for unit in units):
         raise InputError("there are no terms to check it against; give --glossary", file)
@@ -88,7 +86,7 @@ def check_file(
         choose_language(source or declared[0], (_plain(unit.source) for unit in units)),
         choose_language(target or declared[1], (_plain(unit.translation) for unit in units)),
     )
-    shared = load_glossaries(glossary or (), *pair)
+    shared = load_glossaries(glossary, *pair)
     statuses: Counter[TermStatus] = Counter()
     with open_report(report, *pair) if report else nullcontext() as writer:
         for unit in units:
@@ -134,46 +132,43 @@ def _read_units(
     return units, (document.source_language, document.target_language) if document.bilingual else (None, None)
 
 
-@command.command()
+@command.command(cls=Command)
 def extract(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="TMX, TSV, PO, XLIFF, or two line-parallel files.")],
-    source: From,
-    target: To,
+    source: options.Source,
+    target: options.Target,
     output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="A .csv or .tsv file.")] = None,
-    model: Models = None,
+    model: options.Models = None,
     glossary: Annotated[list[Path] | None, Option(metavar="FILE", help="Leave out the terms that it has.")] = None,
+    encoding: options.Encoding = None,
     top: Annotated[int, Option(min=1, help="How many proposals at most.")] = 500,
     min_count: Annotated[int, Option(min=1, help="How often a pair must occur.")] = 2,
-    threads: Threads = None,
+    threads: options.Threads = None,
 ) -> None:
     """Propose a glossary from a translation memory, the likeliest terms first."""
-    from termweave.corpora import read_pairs
     from termweave.translation.extraction import extract_terms
     from termweave.translation.translator import Translator
 
     source, target = normalise(source), normalise(target)
     if output and output.suffix.lower() in (".xlsx", ".tbx"):
         raise InputError("proposals are written as text; name a .csv or .tsv file", output)
-    known = {entry.source.casefold() for entry in load_glossaries(glossary or (), source, target)}
+    Guard(*files, *(glossary or ()), models=model).claim(output or STDOUT)
+    known = {entry.source.casefold() for entry in load_glossaries(glossary, source, target)}
     pairs = list(dict.fromkeys(pair for pair in read_pairs(files, source, target) if all(pair)))
     if not pairs:
         raise InputError("holds no translated sentence", files[0])
     separator = "," if output and output.suffix.lower() == ".csv" else "\t"
-    with write_atomically(output) if output else nullcontext() as file:
+    with open_output(output) as file:
         translator = Translator.load(model, source=source, target=target, threads=threads)
         proposals = extract_terms(translator, _with_progress(pairs), min_count)
         new = (proposal for proposal in proposals if proposal.source.casefold() not in known)
         rows = [(p.source, p.target, str(p.count), f"{p.agreement:.0%}") for p in islice(new, top)]
         text = "".join(format_row(row, separator) for row in [(source, target, "count", "agreement"), *rows])
-        if file:
-            file.write(text.encode("utf-8-sig"))  # Excel takes a file without the mark for Windows-1252
-        else:
-            sys.stdout.write(text)
+        file.write(text.encode("utf-8-sig" if output else "utf-8"))  # Excel needs the mark to see UTF-8
 
 
 def _with_progress(pairs: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     with progress("Aligning") as show_progress:
         for done, pair in enumerate(pairs):
-            if show_progress:
-                show_progress(done, len(pairs))
+            show_progress(done, len(pairs))
             yield pair

@@ -1,12 +1,54 @@
 """Options that several commands share."""
 
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Context, Option
+from typer.core import TyperCommand
 
-SourceLanguage = Annotated[str | None, Option("--from", metavar="LANG", help="The source language, such as en.")]
-TargetLanguage = Annotated[str | None, Option("--to", metavar="LANG", help="The target language, such as de.")]
+from termweave.cli.console import say
+from termweave.encoding import assuming
+from termweave.errors import InputError
+from termweave.glossary.glossary import Glossary
+
+
+class Command(TyperCommand):
+    """Of a setting that is given twice, the last counts. A language or a file is never dropped in that way."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--") else [arg])]
+        for option in self.params:
+            values = dict.fromkeys(value for flag, value in pairwise(words) if flag in option.opts and flag[0] == "-")
+            if len(values) > 1 and not option.multiple and option.metavar in ("LANG", "FILE", "DIR", "OUT"):
+                raise InputError(f"{option.opts[0]} takes one value, not {' and '.join(values)}; run once for each")
+        return super().parse_args(ctx, args)
+
+
+def load_glossaries(paths: Iterable[Path] | None, source: str, target: str) -> Glossary:
+    return Glossary.layered(*(Glossary.load(path, source=source, target=target) for path in paths or ()))
+
+
+def _assume(context: Context, encoding: str | None) -> str | None:
+    """Holds for all that the command reads. A file may be read twice, but its guess is told once."""
+    say_once = cache(say)
+    context.with_resource(assuming(encoding, lambda guess: say_once(f"termweave: warning: {guess}")))
+    return encoding
+
+
+_SOURCE = Option("--from", metavar="LANG", help="The source language, such as en.")
+_TARGET = Option("--to", metavar="LANG", help="The target language, such as de.")
+
+Source = Annotated[str, _SOURCE]
+Target = Annotated[str, _TARGET]
+OptionalSource = Annotated[str | None, _SOURCE]
+OptionalTarget = Annotated[str | None, _TARGET]
+Output = Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="Standard output if left out.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", callback=_assume, help="Of text that isn't Unicode, such as windows-1251.")
+]
 Models = Annotated[
     list[str] | None,
     Option("--model", metavar="NAME|DIR", help="A Hugging Face name or a folder; several make an ensemble."),

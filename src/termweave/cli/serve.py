@@ -1,16 +1,17 @@
 """`termweave serve`."""
 
 import logging
-import os
 import signal
 from contextlib import suppress
+from contextvars import Context
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from termweave.cli.options import Device, Precision, Threads
+from termweave.cli.options import Device, Encoding, Precision, Threads
 from termweave.errors import InputError
+from termweave.files import user_folder
 
 _DEFAULT_MODEL = "en-de="
 _MODEL = "Serve all its pairs, or only the one named. A pair alone (en-fr=) takes its OPUS-MT model; en-de by default."
@@ -23,9 +24,8 @@ def command(
     glossary: Annotated[list[str] | None, Option(metavar="[en-de=]FILE", help=_GLOSSARY)] = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs an API key.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 5000,
-    data: Annotated[
-        Path | None, Option(metavar="DIR", help="For glossaries and uploads; ~/.local/share/termweave by default.")
-    ] = None,
+    encoding: Encoding = None,
+    data: Annotated[Path | None, Option(metavar="DIR", help="Where to keep glossaries and uploads.")] = None,
     api_key: Annotated[list[str] | None, Option(metavar="KEY", envvar="TERMWEAVE_API_KEY", help=_KEY)] = None,
     no_api_key: Annotated[bool, Option("--no-api-key", help="Let other machines in without a key.")] = False,
     allow_host: Annotated[
@@ -48,15 +48,15 @@ def command(
     if keys and no_api_key:
         raise InputError("--no-api-key contradicts the key in --api-key or TERMWEAVE_API_KEY")
     with bind(host, port, open_to_others=bool(keys) or no_api_key) as listener, suppress(KeyboardInterrupt):
-        user_data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-        database = Database(data or user_data / "termweave")
+        database = Database(data or user_folder("data"))
         catalogue = Catalogue(model or [_DEFAULT_MODEL], precision=precision, device=device, threads=threads)
         _start_log(log)
         service = Service(catalogue, database, glossary or [], keys)
         # uvicorn raises the signal again once it has stopped, and that is no failure.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         warm_up(service)
-        Server(service, listener, allow_host or []).serve_until_stopped()
+        # In a new context, as --encoding is for the files above and says nothing of clients' uploads.
+        Context().run(Server(service, listener, allow_host or []).serve_until_stopped)
 
 
 def _start_log(log: logging.Logger) -> None:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from termweave.corpora.streams import open_text
+from termweave.corpora.streams import read_pieces
 from termweave.corpora.variants import closest
-from termweave.documents.core.encoding import XML_DECLARATION
 from termweave.documents.core.inline import Named
+from termweave.encoding import XML_DECLARATION
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.text.markup import Code, Marked, Role
+from termweave.xml import PARSER_OPTIONS, well_formed
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_CHUNK = 1 << 16
 _ROLES = {"bpt": Role.OPEN, "ept": Role.CLOSE, "it": Role.ANCHOR, "ph": Role.WORD, "ut": Role.WORD}
 
 
@@ -34,21 +34,17 @@ def read_tmx(path: StrPath, source: str, target: str) -> Iterator[tuple[Marked, 
 
 
 def _units(path: StrPath) -> Iterator[etree._Element]:
-    parser = etree.XMLPullParser(tag="{*}tu", resolve_entities="internal", load_dtd=False, no_network=True)  # type: ignore[arg-type]
-    try:
-        with open_text(path, XML_DECLARATION) as file:
-            chunk = file.read(_CHUNK).lstrip()
-            while chunk:
-                parser.feed(chunk)
-                for _, unit in parser.read_events():
-                    assert isinstance(unit, etree._Element)
-                    yield unit
-                    if (body := unit.getparent()) is not None:
-                        del body[: body.index(unit)]
-                chunk = file.read(_CHUNK)
+    parser, started = etree.XMLPullParser(tag="{*}tu", **PARSER_OPTIONS), False
+    with well_formed(path):
+        for piece in read_pieces(path, XML_DECLARATION):
+            parser.feed(piece if started else piece.lstrip())  # editors leave blank lines before the declaration
+            started = True
+            for _, unit in parser.read_events():
+                assert isinstance(unit, etree._Element)
+                yield unit
+                if (body := unit.getparent()) is not None:
+                    del body[: body.index(unit)]
         root = etree.QName(parser.close()).localname
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"is not well-formed XML: {error.msg.rsplit(', line ', 1)[0]}", path, error.lineno) from error
     if root != "tmx":
         raise InputError(f"is not a TMX file: its root element is <{root}>", path)
 

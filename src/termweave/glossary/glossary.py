@@ -69,12 +69,12 @@ class Glossary:
         self._layers: tuple[_Layer, ...] = (_Layer(map(_as_entry, items)),)
 
     @classmethod
-    def load(cls, path: StrPath, *, source: str, target: str) -> "Glossary":
-        """Read one language pair from a CSV, TSV, OmegaT, XLSX or TBX file."""
+    def load(cls, path: StrPath, *, source: str, target: str, encoding: str | None = None) -> "Glossary":
+        """Read one language pair from a CSV, TSV, OmegaT, XLSX or TBX file. `encoding` is for one not in Unicode."""
         from termweave.glossary.readers.reading import read_entries
 
         glossary = cls()
-        glossary._layers = (_Layer(read_entries(path, source, target)),)
+        glossary._layers = (_Layer(read_entries(path, source, target, encoding)),)
         return glossary
 
     @classmethod

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import islice
 
-from termweave.files import StrPath, write_atomically
 from termweave.translation.results import Alignment
 
 MAX_PAIRS = 100  # more make a picture that viewers can't open
@@ -15,11 +14,6 @@ _LETTER = 8  # a generous width for a letter of the labels
 _LONGEST_LABEL = 24
 _MARGIN = 16
 _STYLE = "text{font:13px sans-serif;fill:#111}.link{fill:none;stroke:#f59e0b;stroke-width:1.5}"
-
-
-def write_heat_map(path: StrPath, alignments: Iterable[Alignment]) -> None:
-    with write_atomically(path) as file:
-        file.write(heat_map(alignments).encode())
 
 
 def heat_map(alignments: Iterable[Alignment]) -> str:

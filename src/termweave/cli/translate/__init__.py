@@ -1,24 +1,20 @@
 """`termweave translate`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from termweave import documents
-from termweave.cli.options import (
-    Device,
-    Glossaries,
-    Models,
-    Precision,
-    Shortcuts,
-    SourceLanguage,
-    TargetLanguage,
-    Threads,
-)
+from termweave.cli import options
+from termweave.cli.outputs import STDIN, STDOUT, Guard
+from termweave.cli.translate.files import translate_file, translate_folder
 from termweave.cli.translate.lines import read_input, translate_lines
+from termweave.cli.translate.session import Session
+from termweave.corpora.records import is_json_lines
 from termweave.errors import InputError
-from termweave.glossary.glossary import Glossary
+from termweave.reports.writer import open_report
 from termweave.translation.methods import check_method
 from termweave.translation.translator import MAX_BEAM, Translator
 
@@ -29,51 +25,67 @@ def command(
     file: Annotated[
         Path | None, Argument(help="Text, JSON Lines, a document or a folder; standard input if left out.")
     ] = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="Standard output if left out.")] = None,
-    source: SourceLanguage = None,
-    target: TargetLanguage = None,
-    model: Models = None,
-    glossary: Glossaries = None,
+    output: options.Output = None,
+    source: options.OptionalSource = None,
+    target: options.OptionalTarget = None,
+    model: options.Models = None,
+    glossary: options.Glossaries = None,
     terms: Annotated[str, Option(metavar="METHOD", help=_METHODS)] = "auto",
-    report: Annotated[
-        Path | None, Option(metavar="FILE", help="Terms and warnings, as .jsonl or as an .html page.")
-    ] = None,
+    report: Annotated[Path | None, Option(metavar="OUT", help="Terms and warnings, as .jsonl or .html.")] = None,
     format: Annotated[str | None, Option(metavar="FORMAT", help=f"jsonl, {', '.join(documents.FORMATS)}.")] = None,
+    encoding: options.Encoding = None,
     memory: Annotated[list[Path] | None, Option(metavar="FILE.tmx", help="Reuse a memory's exact matches.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Translate segments that already have a target.")] = False,
     beam: Annotated[int, Option(min=1, max=MAX_BEAM, help="How many hypotheses search keeps.")] = 4,
     n_best: Annotated[int, Option(min=1, max=MAX_BEAM, help="How many translations to give for each line.")] = 1,
-    precision: Precision = "int8",
-    device: Device = "cpu",
-    threads: Threads = None,
-    shortcuts: Shortcuts = True,
+    precision: options.Precision = "int8",
+    device: options.Device = "cpu",
+    threads: options.Threads = None,
+    shortcuts: options.Shortcuts = True,
 ) -> None:
     """Translate text or files, obeying a glossary."""
     file = None if file == Path("-") else file
     check_method(terms)
-    if report and report.resolve() in (path.resolve() for path in (file, output) if path):
-        raise InputError("is named both as the report and as the input or output", report)
-    for path in filter(None, [file, *(glossary or ()), *(memory or ())]):
-        if not path.exists():
-            raise InputError("can't be read: No such file or directory", path)
-    is_json_lines = (format or (file.suffix[1:] if file else "")).lower() in ("jsonl", "ndjson")
-    by_line = not (file and file.is_dir()) and (is_json_lines or documents.format_of(file, format) in (None, "text"))
-    lines = read_input(file, is_json_lines) if by_line else None
+    references = [*(glossary or ()), *(memory or ())]
+    if missing := next((path for path in (file, *references) if path and not path.exists()), None):
+        raise InputError("can't be read: No such file or directory", missing)
+    folder = file if file and file.is_dir() else None
+    has_records = is_json_lines(file, format)
+    by_line = not folder and (has_records or documents.format_of(file, format) in (None, "text"))
+    if n_best > 1 and not by_line:
+        raise InputError("--n-best works only for plain text and .jsonl: a document holds one translation")
+    guard = Guard(*references, models=model)
+    if not folder:
+        output = _claim_outputs(guard, file, output, report)
+    lines = read_input(file, has_records) if by_line else None
 
     translator = Translator.load(
         model, source=source, target=target, precision=precision, device=device, threads=threads, shortcuts=shortcuts
     )
-    pair = {"source": translator.source, "target": translator.target}
-    entries = Glossary.layered(*(Glossary.load(path, **pair) for path in glossary or ()))
-    options = {"terms": terms, "beam": beam, "n_best": n_best}
-    stored = None
+    pair = translator.source, translator.target
+    settings = {"terms": terms, "beam": beam, "n_best": n_best}
+    session = Session(translator, options.load_glossaries(glossary, *pair), settings, overwrite)
     if memory:
         from termweave.translation.memory import Memory
 
-        stored = Memory.load(memory, translator.source, translator.target)
-    if lines:
-        translate_lines(lines, output, translator, entries, options, stored, report)
-    else:
-        from termweave.cli.translate.files import translate_files
+        session.memory = Memory.load(memory, *pair)
+    failures = 0
+    with open_report(report, *pair) if report else nullcontext() as session.report:
+        if folder:
+            failures = translate_folder(session, folder, output, format, guard, report)
+        elif lines:
+            translate_lines(session, lines, output)
+        else:
+            translate_file(session, file, output, format)
+    if failures:
+        raise Exit(2)
 
-        translate_files(file, output, format, translator, entries, options, stored, overwrite, report)
+
+def _claim_outputs(guard: Guard, file: Path | None, output: Path | None, report: Path | None) -> Path | None:
+    """Gives the file to write. Only -o with the input's own name translates in place: a link to it may be a slip."""
+    in_place = file and output and (file.parent.resolve(), file.name) == (output.parent.resolve(), output.name)
+    if file and output and output.is_dir():
+        output /= file.name
+    guard.protect(None if in_place else file or STDIN)
+    guard.claim(output or STDOUT, report)
+    return output

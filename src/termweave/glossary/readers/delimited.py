@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.readers.columns import Row
-from termweave.glossary.readers.tables import FORMULA_STARTS
+from termweave.glossary.readers.tables import escape_formula
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -45,8 +45,7 @@ def read_rows(text: str, path: StrPath) -> Iterator[Row]:
 def format_row(cells: Iterable[str], separator: str) -> str:
     """One line, in which no cell is a formula."""
     line = io.StringIO()
-    cells = (" ".join(cell.split()) for cell in cells)
-    safe = ("'" + cell if cell.startswith(FORMULA_STARTS) else cell for cell in cells)
+    safe = (escape_formula(" ".join(cell.split())) for cell in cells)
     csv.writer(line, delimiter=separator, lineterminator="\n").writerow(safe)
     return line.getvalue()
 

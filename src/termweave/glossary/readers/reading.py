@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from termweave.encoding import XML_DECLARATION, assuming, decode
 from termweave.errors import InputError, LimitError
-from termweave.files import MEBIBYTE, StrPath, decode, read_bytes
+from termweave.files import MEBIBYTE, StrPath, read_bytes
 from termweave.glossary.entries import Entry, check_length
 from termweave.glossary.readers.delimited import read_rows
 from termweave.glossary.readers.tables import Table
@@ -22,9 +23,10 @@ _XML = re.compile(rb"[\x80-\xff]{,3}\s*<(\?xml|!DOCTYPE|!--|martif|tbx|html)", r
 _OTHER_FORMATS = frozenset({".json", ".jsonl", ".po", ".pot", ".yaml", ".yml", ".md", ".pdf", ".rtf"})
 
 
-def read_entries(path: StrPath, source: str, target: str) -> Iterator[Entry]:
+def read_entries(path: StrPath, source: str, target: str, encoding: str | None = None) -> Iterator[Entry]:
     source, target = normalise(source), normalise(target)
-    entries, may_be_empty = _read(path, source, target)
+    with assuming(encoding):
+        entries, may_be_empty = _read(path, source, target)
     count = 0
     for count, entry in enumerate(entries, 1):
         if count > MAX_ENTRIES:
@@ -42,7 +44,7 @@ def _read(path: StrPath, source: str, target: str) -> tuple[Iterable[Entry], boo
     if data.startswith(_ZIP):
         return read_xlsx(data, source, target, path), False
     if suffix == ".tbx" or _XML.match(data[:200].replace(b"\0", b"")):
-        return read_tbx(data, source, target, path), True
+        return read_tbx(decode(data, path, XML_DECLARATION), source, target, path), True
     if suffix in _OTHER_FORMATS:
         raise InputError("is not in a glossary format; use CSV, TSV, OmegaT text, XLSX or TBX", path)
     table = Table(read_rows(decode(data, path), path), source, target, path)

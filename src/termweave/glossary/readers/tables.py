@@ -12,14 +12,16 @@ from termweave.glossary.readers.columns import Layout, Row, guess_layout, read_h
 from termweave.glossary.readers.labels import forbids, part_of_speech
 from termweave.languages.codes import base, recognise
 
-FORMULA_STARTS = tuple("=+-@")
+_FORMULA = re.compile(r'"?[=+@-]')  # a spreadsheet drops the quotation mark
 _HEADER_REACH = 20  # rows, so that titles may stand above the header
 _YES = frozenset({"true", "yes", "y", "x", "1", "wahr", "ja", "j", "vrai", "oui", "sí", "si", "✓", "✔"})
 _NO = frozenset({"", "false", "no", "n", "0", "-", "falsch", "nein", "faux", "non"})
-_NEEDS_CARE = re.compile(r"['|;]|  |[^\S ]")  # what `_term` and `_alternatives` may change
+_MAY_NEED_CLEANING = re.compile(r"['|;]|  |[^\S ]")  # what `_term` and `_alternatives` may change
 
 
-class _Marks(NamedTuple):
+class _Details(NamedTuple):
+    """What a row's other columns say about its terms."""
+
     forbids_target: bool
     forbidden: tuple[str, ...]
     keep: bool
@@ -53,29 +55,31 @@ class Table:
         layout = self._layout
         padding = [""] * (max(chain(*layout.sources, *layout.targets, *layout.details.values())) + 1)
         note_columns = layout.details.get("note", [])
-        mark_columns = [at for role, columns in layout.details.items() if role != "note" for at in columns]
+        detail_columns = [at for role, columns in layout.details.items() if role != "note" for at in columns]
         [source_column, *_], [target_column, *_] = layout.sources[0], layout.targets[0]
         has_synonyms = len(layout.sources[0]) + len(layout.targets[0]) > 2
         targets: tuple[str, ...]
-        known_marks: dict[tuple[str, ...], _Marks] = {}  # few rows differ in these
+        known_details: dict[tuple[str, ...], _Details] = {}  # few rows differ in these
         for line, cells in self._rows:
             if len(cells) != layout.width:
                 self._check_width(cells, line)
             cells = cells + padding
             source, target = cells[source_column], cells[target_column]
-            if source and target and not has_synonyms and not _NEEDS_CARE.search(f"{source} {target}"):
+            if source and target and not has_synonyms and not _MAY_NEED_CLEANING.search(f"{source} {target}"):
                 sources, targets = [source], (target,)
             else:
                 sources = _first_group(cells, layout.sources)
                 targets = _alternatives(_first_group(cells, layout.targets), sources)
             note = " ".join([cells[at] for at in note_columns]).strip()
-            if (marks := known_marks.get(key := tuple([cells[at] for at in mark_columns]))) is None:
-                marks = known_marks[key] = self._marks(cells, line)
-            forbidden = targets if marks.forbids_target else marks.forbidden
+            if (details := known_details.get(key := tuple([cells[at] for at in detail_columns]))) is None:
+                details = known_details[key] = self._details(cells, line)
+            forbidden = targets if details.forbids_target else details.forbidden
             for source in sources or [""]:
-                accepted = (source,) if marks.keep else () if marks.forbids_target else targets
+                accepted = (source,) if details.keep else () if details.forbids_target else targets
                 if forbidden or (source and accepted):
-                    yield Entry(source, accepted if source else (), forbidden, marks.exact, marks.part_of_speech, note)
+                    yield Entry(
+                        source, accepted if source else (), forbidden, details.exact, details.part_of_speech, note
+                    )
 
     def _check_width(self, cells: list[str], line: int) -> None:
         width = self._layout.width
@@ -85,14 +89,14 @@ class Table:
         if len(cells) == 1 and re.fullmatch(r"[^\t;,]+(\t|[;,](?![\s\d]))[^\t;,]+", cells[0]):
             raise InputError("has another separator than the other lines", self._path, line)
 
-    def _marks(self, cells: list[str], line: int) -> _Marks:
+    def _details(self, cells: list[str], line: int) -> _Details:
         details = {
             role: next(filter(None, (cells[at] for at in ats)), "") for role, ats in self._layout.details.items()
         }
         untranslatable = bool(details.get("translatable")) and not self._flag(details, "translatable", line)
         # This column either marks the row's own target as forbidden, or lists other terms that are.
         listed = details.get("forbidden", "")
-        return _Marks(
+        return _Details(
             forbids_target=listed.lower() in _YES or forbids(details.get("status", "")),
             forbidden=() if listed.lower() in _YES | _NO else _alternatives([_term(listed)], []),
             keep=untranslatable or self._flag(details, "keep", line),
@@ -137,9 +141,13 @@ def _first_group(cells: list[str], groups: Sequence[Sequence[int]]) -> list[str]
     return []
 
 
+def escape_formula(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
 def _term(cell: str) -> str:
-    """Without line breaks, and without the apostrophe that keeps a spreadsheet from reading a formula."""
-    return " ".join((cell[1:] if cell[0] == "'" and cell[1:2] in FORMULA_STARTS else cell).split())
+    """Without line breaks, and without the apostrophe that `escape_formula` adds for spreadsheets."""
+    return " ".join((cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell).split())
 
 
 def _alternatives(terms: list[str], sources: list[str]) -> tuple[str, ...]:

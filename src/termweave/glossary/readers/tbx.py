@@ -21,9 +21,9 @@ Facts = dict[str, str]  # data categories, each named by its element's `type` or
 Term = tuple[str, Facts]
 
 
-def read_tbx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[Entry]:
+def read_tbx(text: str, source: str, target: str, path: StrPath) -> Iterator[Entry]:
     """An entry for each source term of a concept, a deprecated one too, since texts may still use it."""
-    root = parse_xml(data, path)
+    root = parse_xml(text, path)
     if _name(root.tag) not in ("martif", "tbx", "TBX"):
         raise InputError(f"is XML with the root <{_name(root.tag)}>, but not TBX", path)
     labels = dict.fromkeys(map(_label, root.iter("{*}langSet", "{*}langSec")))
@@ -61,27 +61,16 @@ def _read_concept(concept: "_Element") -> tuple[dict[str, list[Term]], Facts]:
 
 
 def _entries(sources: list[Term], targets: list[Term], facts: Facts, flags: str) -> list[Entry]:
-    preferred: tuple[str, ...] = ()
-    accepted: tuple[str, ...] = ()
-    forbidden: tuple[str, ...] = ()
-    kind = facts.get("partOfSpeech", "")
-    for text, about in targets:
-        status = _status(about) if about else ""
-        kind = kind or about.get("partOfSpeech", "")
-        if forbids(status + flags):
-            forbidden += (text,)
-        elif status.startswith("preferred"):
-            preferred += (text,)
-        else:
-            accepted += (text,)
-    accepted = preferred + accepted
+    forbidden = tuple(text for text, about in targets if forbids(_status(about) + flags))
+    allowed = [(text, status) for text, about in targets if not forbids((status := _status(about)) + flags)]
+    accepted = tuple(text for text, _ in sorted(allowed, key=lambda term: not term[1].startswith("preferred")))
     keep = "read-only" in flags or facts.get("Translation needed", "").lower() == "no"
     note = facts.get("note") or facts.get("definition", "")
     if not sources:
         return [Entry("", (), forbidden, note=note)] if forbidden else []
     # Synonyms share a part of speech, which is often given for only one of them.
-    for _, about in sources:
-        kind = about.get("partOfSpeech", kind)
+    described = [about for _, about in reversed(sources)] + [facts] + [about for _, about in targets]
+    kind = next(filter(None, (about.get("partOfSpeech") for about in described)), "")
     return [
         Entry(
             text, (text,) if keep else accepted, forbidden, False, part_of_speech(about.get("partOfSpeech", kind)), note

@@ -13,7 +13,7 @@ from termweave.xml import open_zip
 MAX_UNPACKED_SIZE = 512 * MEBIBYTE
 MAX_CELLS = 20_000_000
 
-_CELL_WITH_VALUE = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^>]*(?<!/)>""")
+_CELL_WITH_VALUE = re.compile(rb"""<(?:\w+:)?c\s(?>[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'])[^<>]*+(?<!/)>""")
 
 
 def read_xlsx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[Entry]:
@@ -51,10 +51,8 @@ def _sheets(data: bytes, path: StrPath) -> list[list[list[object]]]:
 
 def _area(sheet: bytes) -> int:
     cells = _CELL_WITH_VALUE.findall(sheet)
-    last_column = max(
-        (letters.upper() for letters in {letters for letters, _ in cells}), key=_column_number, default=b""
-    )
-    return _column_number(last_column) * max((int(row) for _, row in cells), default=0)
+    width = max(map(_column_number, {letters.upper() for letters, _ in cells}), default=0)
+    return width * max((int(row) for _, row in cells), default=0)
 
 
 def _column_number(letters: bytes) -> int:
