@@ -8,12 +8,15 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 from support.checkpoints import random_checkpoint, toy_checkpoint
+from support.recurrent import random_model
 
-from termweave.checkpoints.checkpoint import LearnedTerms
+from termweave.checkpoints.checkpoint import LearnedTerms, RecurrentDescription
 from termweave.checkpoints.folder import write_folder
 from termweave.checkpoints.lexicon import Lexicon
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.errors import ModelError
+from termweave.models.adapter import weights_of
+from termweave.models.loading import load_model
 from termweave.text.words import WordVocabulary
 
 TOY = toy_checkpoint()
@@ -74,7 +77,7 @@ def test_weights_that_are_not_finite_floats(pretrained, damage):
 
 
 def test_every_number_of_a_model_folder(tmp_path):
-    write_folder(tmp_path, replace(TOY, terms=LearnedTerms("termmind", marks=(4, 5))), "en", "de")
+    write_folder(tmp_path, replace(TOY, terms=LearnedTerms("termmind", marks=(4, 5, 6, 7))), "en", "de")
     manifest, bad_ids = tmp_path / "model.json", [SIZE, *BAD_IDS]
     for key, value in asdict(TOY.description).items():
         assert_refused(manifest, ["transformer", key], ["no", None] if isinstance(value, bool) else BAD_NUMBERS)
@@ -83,7 +86,7 @@ def test_every_number_of_a_model_folder(tmp_path):
     for key in ("source_prefix", "source_suffix", "start", "banned"):
         assert_refused(manifest, ["frame", key], [7, *([one] for one in bad_ids)])
     assert_refused(manifest, ["frame", "start"], [[]])
-    assert_refused(manifest, ["terms", "marks"], [[one] for one in bad_ids])
+    assert_refused(manifest, ["terms", "marks"], [[4], *([4, 5, 6, one] for one in bad_ids)])
     assert_refused(manifest, ["terms", "method"], ["magic"])
 
 
@@ -109,3 +112,16 @@ def test_changed_weights_in_a_model_folder(tmp_path):
     path.write_bytes(path.read_bytes()[:-400] + bytes(400))
     with pytest.raises(ModelError, match="has changed since it was written"):
         load_checkpoint(tmp_path).weights()
+
+
+@pytest.mark.parametrize("key", ["embedding", "hidden", "layers", "window"])
+@pytest.mark.parametrize("value", [0, 10**12, 10**30, None])
+def test_the_settings_of_a_recurrent_model(key, value):
+    network, vocabulary = random_model("luong"), WordVocabulary([f"▁{token}" for token in range(20)], 0)
+    settings = network.settings.model_dump()
+    checkpoint = replace(
+        TOY, source_vocabulary=vocabulary, target_vocabulary=vocabulary, weights=lambda: weights_of(network)
+    )
+    load_model(replace(checkpoint, description=RecurrentDescription("luong", settings)))
+    with pytest.raises(ModelError):
+        load_model(replace(checkpoint, description=RecurrentDescription("luong", settings | {key: value})))

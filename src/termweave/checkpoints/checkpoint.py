@@ -96,6 +96,8 @@ class Checkpoint:
             check_ids(f"{self.name}: a token around a term", self.terms.marks, sizes[0])
             if self.terms.method not in get_args(TermMethod):
                 raise ModelError(f"{self.name}: has the unknown term method {self.terms.method!r}")
+            if self.terms.method == "termmind" and len(self.terms.marks) != 4:
+                raise ModelError(f"{self.name}: needs four tokens around a term, not {len(self.terms.marks)}")
         if not self.pairs:
             raise ModelError(f"{self.name}: names no language pair")
         self.frame(*self.pairs[0])

@@ -23,16 +23,16 @@ def build_recurrent(settings: AnySettings, source_size: int, target_size: int) -
 
 
 def load_recurrent(checkpoint: Checkpoint, description: RecurrentDescription) -> RecurrentModel:
+    sizes = len(checkpoint.source_vocabulary.pieces), len(checkpoint.target_vocabulary.pieces)
+    weights = {name: torch.tensor(array) for name, array in checkpoint.weights().items()}
     try:
         settings = _SETTINGS.validate_python({**description.settings, "architecture": description.architecture})
+        with torch.device("meta"):
+            model = build_recurrent(settings, *sizes)
+        model.load_state_dict(weights, assign=True)
     except ValidationError as error:
         problem = error.errors()[0]
         raise ModelError(f"{checkpoint.name}: bad setting {problem['loc'][1:]}: {problem['msg']}") from None
-    sizes = len(checkpoint.source_vocabulary.pieces), len(checkpoint.target_vocabulary.pieces)
-    with torch.device("meta"):
-        model = build_recurrent(settings, *sizes)
-    try:
-        model.load_state_dict({name: torch.tensor(array) for name, array in checkpoint.weights().items()}, assign=True)
-    except RuntimeError as error:
+    except (RuntimeError, TypeError, OverflowError) as error:
         raise ModelError(f"{checkpoint.name}: its weights do not fit its settings") from error
     return model.eval()

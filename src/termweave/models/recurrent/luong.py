@@ -9,6 +9,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from termweave.checkpoints.description import MOST_LAYERS
 from termweave.models.recurrent.base import Annotations, RecurrentModel, RecurrentSettings, State
 from termweave.models.recurrent.padded import last, reverse, softmax_over, weighted_sum
 
@@ -17,10 +18,10 @@ class LuongSettings(RecurrentSettings):
     architecture: Literal["luong"]
     embedding: int = Field(default=1000, gt=0)  # also the width of the attentional state
     hidden: int = Field(default=1000, gt=0)
-    layers: int = Field(default=4, gt=0)
+    layers: int = Field(default=4, gt=0, le=MOST_LAYERS)
     attention: Literal["global", "local-m", "local-p"] = "global"
     score: Literal["dot", "general", "concat", "location"] = "dot"
-    window: int = Field(default=10, gt=0)  # D
+    window: int = Field(default=10, gt=0, lt=2**31)  # D
     locations: int = Field(default=128, gt=0)  # the source positions that the location score can tell apart
     input_feeding: bool = True
     reverse_source: bool = True
