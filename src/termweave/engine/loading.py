@@ -13,7 +13,7 @@ from termweave.engine.kernels.language import LANES
 from termweave.engine.kernels.target import Processor, Target, this_processor
 from termweave.engine.model import Engine
 from termweave.engine.network import Network
-from termweave.engine.packing import Named, pack, round_up
+from termweave.engine.packing import pack, round_up
 from termweave.engine.preview import SMALLEST_VOCABULARY, fit_preview
 
 _PROBES = 320
@@ -26,10 +26,10 @@ def load_engine(
     description = checkpoint.transformer
     target = Target(processor or this_processor(), round_up(description.head_width, LANES), int8)
 
-    def prepare() -> Iterable[Named]:
+    def prepare() -> Iterable[store.Named]:
         return pack(description, checkpoint.weights(), target)
 
-    arrays = store.cached(_key(checkpoint, target), prepare) if stored else store.in_memory(prepare())
+    arrays = store.cached("engines", _key(checkpoint, target), prepare) if stored else store.in_memory(prepare())
     return Engine(Network(description, target, load_library(target), arrays))
 
 
@@ -42,14 +42,13 @@ def with_preview(engine: Engine, checkpoint: Checkpoint, frame: Frame, sentences
     if not network.target.int8 or network.description.target_vocabulary < SMALLEST_VOCABULARY:
         return engine
 
-    def fit() -> Iterable[Named]:
+    def fit() -> Iterable[store.Named]:
         # The first probes are held out to test the preview, and drawn ones are the harder test.
         drawn = zipf_sentences(common_words(checkpoint), max(0, _PROBES - len(sentences)), 10)
         return fit_preview(network, [probe(tokens, frame) for tokens in [*drawn, *sentences]])
 
-    fitted_on = zlib.crc32(repr(list(sentences)).encode())
-    arrays = store.cached(f"{_key(checkpoint, network.target)}-preview-{frame.key}-{fitted_on:08x}", fit)
-    return Engine(replace(network, arrays=network.arrays | arrays))
+    key = f"{_key(checkpoint, network.target)}-preview-{frame.key}-{zlib.crc32(repr(list(sentences)).encode()):08x}"
+    return Engine(replace(network, arrays=network.arrays | store.cached("engines", key, fit)))
 
 
 def _key(checkpoint: Checkpoint, target: Target) -> str:

@@ -142,15 +142,15 @@ class Buffers:
         program, bias = self._embed("encoder")
         for index in range(self._description.encoder_layers):
             # The source's slots are free until the encoder ends, so its own layers borrow them.
-            self._remember_terms(program, index)
+            self._write_terms(program, index)
             biases = bias, self._term_bias("encoder", index)
             self._self_attention(program, f"encoder.layers.{index}", self.pool[0], self.source_keys, biases)
             self._feed_forward(program, f"encoder.layers.{index}")
         self._before(program, "encoder.norm")
-        self._remember_terms(program, -1)
+        self._write_terms(program, -1)
         for index, pool in enumerate(self.pool):
             self._products.add(program, self.hidden, {f"decoder.layers.{index}.cross_attention.pair": self._pairs})
-            program.add(attention.remember, self._pairs, self._pairs.shape[1], self.slots, pool)
+            program.add(attention.write_slots, self._pairs, self._pairs.shape[1], self.slots, pool)
         return program
 
     @cached_property
@@ -183,9 +183,11 @@ class Buffers:
         program.add(rows.embed, *words, self.positions, position_table, *factors, network.width, self._x)
         return program, bias
 
-    def _remember_terms(self, program: Program, index: int) -> None:
+    def _write_terms(self, program: Program, index: int) -> None:
         if self.term_pairs:
-            program.add(attention.remember, self.term_pairs[index], self._pairs.shape[1], self.term_slots, self.pool[0])
+            program.add(
+                attention.write_slots, self.term_pairs[index], self._pairs.shape[1], self.term_slots, self.pool[0]
+            )
 
     def _term_bias(self, stack: str, index: int) -> Floats | None:
         return self.network.arrays[f"terms.{stack}.attention_bias"][index] if self._description.term_vectors else None
@@ -194,7 +196,7 @@ class Buffers:
         name = f"{layer}.self_attention"
         x = self._before(program, f"{name}_norm")
         self._products.add(program, x, {f"{name}.query": self._queries, f"{name}.pair": self._pairs})
-        program.add(attention.remember, self._pairs, self._pairs.shape[1], self.slots, pool)
+        program.add(attention.write_slots, self._pairs, self._pairs.shape[1], self.slots, pool)
         self._attend(program, name, pool, keys, biases, None)
 
     def _attend(

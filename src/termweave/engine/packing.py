@@ -11,9 +11,9 @@ from termweave.decoding import Floats
 from termweave.engine.kernels.language import LANES
 from termweave.engine.kernels.products import WIDTH_UNIT
 from termweave.engine.kernels.target import Target
+from termweave.engine.store import Named
 from termweave.errors import ModelError
 
-Named = tuple[str, NDArray[Any]]
 NEVER = -1e30  # the logit of the padding at the vocabulary's end
 _ROWS_AT_ONCE = 4096  # bounds the temporary arrays of a vocabulary-wide matrix
 

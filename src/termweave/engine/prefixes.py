@@ -36,6 +36,6 @@ class PrefixTree:
     def run(self, runner: Runner) -> tuple[Floats, Floats]:
         """Each row's state and attention, as `Runner.decode` gives them."""
         source_slots = runner.encode(self.sources)
-        # The histories' padding, -1, finds the empty slot at the end.
+        # Histories are padded with -1, which indexes the appended slot 0: the padding of a list of slots.
         slots = np.append(runner.allocate(len(self._tokens), [source_slots]), np.int32(0))
         return runner.decode(self._tokens, slots[table_of(self._histories)], source_slots[self.sentences])

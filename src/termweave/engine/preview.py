@@ -14,10 +14,10 @@ from termweave.engine.kernels.products import WIDTH_UNIT
 from termweave.engine.model import Engine
 from termweave.engine.network import Network
 from termweave.engine.output import OutputLayer
-from termweave.engine.packing import Named, pack_linear, round_up
+from termweave.engine.packing import pack_linear, round_up
 from termweave.engine.prefixes import PrefixTree
 from termweave.engine.runner import Runner
-from termweave.engine.store import Arrays, in_memory
+from termweave.engine.store import Arrays, Named, in_memory
 from termweave.search.beam import search
 from termweave.search.jobs import Job, Settings
 

@@ -11,9 +11,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.engine.packing import Named
 from termweave.files import cache_folder, write_atomically
 
+Named = tuple[str, NDArray[Any]]
 Arrays = dict[str, NDArray[Any]]
 FORMAT_VERSION = 3  # raise it when the layout or the preparation changes; older files are then not used
 _ALIGNMENT = 64  # a cache line, and the widest vector
@@ -24,8 +24,8 @@ def in_memory(arrays: Iterable[Named]) -> Arrays:
     return {name: np.ascontiguousarray(array) for name, array in arrays}
 
 
-def cached(key: str, prepare: Callable[[], Iterable[Named]]) -> Arrays:
-    path = cache_folder("engines") / f"{key}.v{FORMAT_VERSION}"
+def cached(folder: str, key: str, prepare: Callable[[], Iterable[Named]]) -> Arrays:
+    path = cache_folder(folder) / f"{key}.v{FORMAT_VERSION}"
     try:
         return _read(path)
     except (FileNotFoundError, ValueError):  # a damaged file is made again

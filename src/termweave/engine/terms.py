@@ -21,12 +21,6 @@ def term_places(source: Source) -> list[int]:
     return [place for term in source.terms for place in range(term.start, term.end)]
 
 
-def _laid_out(phrases: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
-    """The tokens of all phrases, each one's position in its phrase, and where one phrase gives way to the next."""
-    lengths = np.array([len(phrase) for phrase in phrases], np.int32)
-    return np.concatenate(phrases), np.concatenate([np.arange(length) for length in lengths]), lengths.cumsum()[:-1]
-
-
 class TermEncoder:
     def __init__(self, network: Network) -> None:
         self._network, self._linear = network, _linear_layers(network)
@@ -34,44 +28,38 @@ class TermEncoder:
     def pairs(self, sources: Sequence[Source]) -> tuple[list[Floats], list[Floats]]:
         """For each layer of the encoder and of the decoder, the [key and value] of each of the `term_places`."""
         description = self._network.description
-        vectors = self._vectors(sources)
+        terms = [(source.tokens[term.start : term.end], term) for source in sources for term in source.terms]
+        keys = [self._embed("encoder", tokens, term.start) for tokens, term in terms]
+        vectors = np.concatenate([*keys, *(self._value(tokens, term.target) for tokens, term in terms)])
         encoder = [f"encoder.layers.{index}.self_attention" for index in range(description.encoder_layers)]
         decoder = [f"decoder.layers.{index}.cross_attention" for index in range(description.decoder_layers)]
         return self._project(vectors, "encoder", encoder), self._project(vectors, "decoder", decoder)
 
-    def _vectors(self, sources: Sequence[Source]) -> Floats:
-        """All keys, then all values."""
+    def _value(self, source: Tokens, target: Tokens) -> Floats:
+        """attention(S, T, T), with positions counted from the term's start."""
         network = self._network
-        terms = [(source.tokens[term.start : term.end], term.target) for source in sources for term in source.terms]
-        tokens, offsets, key_ends = _laid_out([source for source, _ in terms])
-        places = np.array([place for source in sources for place in term_places(source)], np.int32)
-        keys = self._embed("encoder", tokens, places)
-        asking = self._embed("encoder", tokens, offsets)
-        tokens, offsets, target_ends = _laid_out([target for _, target in terms])
-        targets = self._embed("decoder", tokens, offsets)
         heads, head_width = network.description.heads, network.target.head_width
-        queries = self._linear("terms.attention.query")(asking) * network.description.head_width**-0.5
-        pairs = self._linear("terms.attention.pair")(targets)
+        queries = self._linear("terms.attention.query")(self._embed("encoder", source))
+        pairs = self._linear("terms.attention.pair")(self._embed("decoder", target))
+        query, key, value = (
+            part[:, : heads * head_width].reshape(-1, heads, head_width)
+            for part in (queries * network.description.head_width**-0.5, *np.hsplit(pairs, 2))
+        )
+        scores = np.einsum("shw,thw->sht", query, key)
+        weights = np.exp(scores - scores.max(axis=2, keepdims=True))
+        weights /= weights.sum(axis=2, keepdims=True)
         context = np.zeros_like(queries)
-        for asked, offered, found in zip(
-            np.split(queries, key_ends), np.split(pairs, target_ends), np.split(context, key_ends), strict=True
-        ):
-            query, key, value = (
-                part[:, : heads * head_width].reshape(-1, heads, head_width) for part in (asked, *np.hsplit(offered, 2))
-            )
-            scores = np.einsum("shw,thw->sht", query, key)
-            weights = np.exp(scores - scores.max(axis=2, keepdims=True))
-            weights /= weights.sum(axis=2, keepdims=True)
-            found[:, : heads * head_width] = np.einsum("sht,thw->shw", weights, value).reshape(len(found), -1)
-        return np.concatenate([keys, self._linear("terms.attention.output")(context)])
+        context[:, : heads * head_width] = np.einsum("sht,thw->shw", weights, value).reshape(len(source), -1)
+        return self._linear("terms.attention.output")(context)
 
-    def _embed(self, stack: str, tokens: Ints, positions: Ints) -> Floats:
+    def _embed(self, stack: str, tokens: Tokens, first_position: int = 0) -> Floats:
         kind, width = self._network.description.positions, self._network.description.width
-        embedded = _unit_scale(self._network.table(stack)[tokens].astype(np.float32), width)
-        embedded[:, :width] += sinusoids(kind, positions.max() + 1, width)[positions]
+        embedded = _unit_scale(self._network.table(stack)[list(tokens)].astype(np.float32), width)
+        embedded[:, :width] += sinusoids(kind, first_position + len(tokens), width)[first_position:]
         return embedded
 
     def _project(self, vectors: Floats, stack: str, attentions: list[str]) -> list[Floats]:
+        """`vectors` are all keys, then all values."""
         inner = np.maximum(self._linear(f"terms.{stack}.inner")(vectors), 0)
         adapted = self._linear(f"terms.{stack}.outer")(inner) * self._network.arrays[f"terms.{stack}.scale"]
         count, width = len(vectors) // 2, self._network.attention_width

@@ -4,13 +4,10 @@ import pickle
 import struct
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-import numpy as np
-
-from termweave.checkpoints.weights.tensors import ELEMENT_TYPES, StoredTensor, reading
+from termweave.checkpoints.weights.tensors import StoredTensor, element_size, reading
 from termweave.errors import ModelError
 
 _OLD_LAYOUT_MAGIC = 0x1950A86A20F9469CFC6C
@@ -21,18 +18,9 @@ _STORAGE_TYPES = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
-class _Storage:
-    key: str
-    element_type: str
-
-    @property
-    def element_size(self) -> int:
-        return np.dtype(ELEMENT_TYPES[self.element_type]).itemsize
-
-
 class _View(NamedTuple):
-    storage: _Storage
+    key: str  # of its storage
+    element_type: str
     first: int
     shape: tuple[int, ...]
     strides: tuple[int, ...]
@@ -44,7 +32,7 @@ class _IndexUnpickler(pickle.Unpickler):
     def __init__(self, file: IO[bytes], path: Path) -> None:
         super().__init__(file)
         self.path = path
-        self.storages: dict[str, _Storage] = {}
+        self.element_sizes: dict[str, int] = {}  # by storage
 
     def find_class(self, module: str, name: str) -> Any:
         # Each is made anew, as a pickle may set attributes on what it is given.
@@ -52,18 +40,19 @@ class _IndexUnpickler(pickle.Unpickler):
             case "collections", "OrderedDict":
                 return type("StateDict", (dict,), {})
             case "torch._utils", "_rebuild_tensor" | "_rebuild_tensor_v2":
-                return lambda *arguments: _View(*arguments[:4])
+                return lambda storage, *layout: _View(*storage, *layout[:3])
             case "torch._utils", "_rebuild_parameter":
                 return lambda view, *_: view
             case "torch", _ if name in _STORAGE_TYPES:
                 return _STORAGE_TYPES[name]
         raise ModelError(f"{self.path}: holds pickled code ({module}.{name}), which is never run; use plain weights")
 
-    def persistent_load(self, pid: Any) -> _Storage:
+    def persistent_load(self, pid: Any) -> tuple[str, str]:
         _, element_type, key, _device, _size, *view = pid
         if any(view):
             raise ValueError("its storages are views, as before PyTorch 0.4")
-        return self.storages.setdefault(key, _Storage(key, element_type))
+        self.element_sizes[key] = element_size(element_type)
+        return key, element_type
 
 
 _Layout = tuple[Mapping[str, _View], Mapping[str, range]]  # the tensors, and the bytes of each storage
@@ -76,11 +65,10 @@ def index_pickled(path: Path) -> dict[str, StoredTensor]:
         views, places = _zip_layout(file, path) if zipped else _old_layout(file, path)
         size = path.stat().st_size
         tensors = {}
-        for name, (storage, first, shape, strides) in views.items():
-            place = places[storage.key]
-            offset = place.start + first * storage.element_size
-            tensors[name] = StoredTensor(path, offset, storage.element_type, tuple(shape), tuple(strides))
-            tensors[name].check(min(place.stop, size))
+        for name, (key, element_type, first, shape, strides) in views.items():
+            offset = places[key].start + first * element_size(element_type)
+            tensors[name] = StoredTensor(path, offset, element_type, tuple(shape), tuple(strides))
+            tensors[name].check(min(places[key].stop, size))
         return tensors
 
 
@@ -99,7 +87,7 @@ def _old_layout(file: IO[bytes], path: Path) -> _Layout:
         if len(count := file.read(8)) < 8:
             raise ValueError("it is cut short")
         start = file.tell()
-        places[key] = range(start, start + int.from_bytes(count, "little") * unpickler.storages[key].element_size)
+        places[key] = range(start, start + int.from_bytes(count, "little") * unpickler.element_sizes[key])
         file.seek(places[key].stop)
     return views, places
 

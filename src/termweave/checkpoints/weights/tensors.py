@@ -22,6 +22,10 @@ ELEMENT_TYPES = {
 _HEADER_LIMIT = 100_000_000  # the format's own
 
 
+def element_size(element_type: str) -> int:
+    return np.dtype(ELEMENT_TYPES[element_type]).itemsize
+
+
 @contextmanager
 def reading(path: Path | str) -> Iterator[None]:
     """Turn whatever a damaged file makes its parser raise into one clear error."""
@@ -56,7 +60,7 @@ class StoredTensor:
         numbers = self.offset, *self.shape, *(self.strides or ())
         if any(type(number) is not int or number < 0 for number in numbers) or math.prod(self.shape) > self.extent:
             raise ValueError("a tensor has an impossible layout")
-        if self.offset + self.extent * np.dtype(ELEMENT_TYPES[self.element_type]).itemsize > end:
+        if self.offset + self.extent * element_size(self.element_type) > end:
             raise ValueError("it is cut short")
 
     def read(self) -> NDArray[Any]:

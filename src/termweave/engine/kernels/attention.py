@@ -10,7 +10,7 @@ from termweave.engine.kernels.maths import exp, filled, larger, multiply_add, sm
 from termweave.engine.kernels.target import Target
 
 
-def remember(target: Target, rows: Value, pairs: FloatArray, size: Value, slots: IntArray, pool: Value) -> None:
+def write_slots(target: Target, rows: Value, pairs: FloatArray, size: Value, slots: IntArray, pool: Value) -> None:
     """Write each row's key and value, `size` numbers together, to its slot."""
     for row in loop(rows):
         slot = stored(target, pool) + slots[row] * size

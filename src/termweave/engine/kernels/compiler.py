@@ -15,17 +15,17 @@ import numpy as np
 from llvmlite import binding, ir
 from numpy.typing import NDArray
 
+from termweave.engine import store
 from termweave.engine.kernels import attention, output, products, rows
 from termweave.engine.kernels.arrays import Pointer
 from termweave.engine.kernels.language import F32, I32, I64, Real, Value, loop, tracing
 from termweave.engine.kernels.target import Target
-from termweave.files import cache_folder, write_atomically
 
 Kernel = Callable[..., None]  # takes the target, the number of rows, and then the arguments of its call
 Argument = NDArray[Any] | int | float | None
 
 KERNELS: tuple[Kernel, ...] = (
-    attention.remember,
+    attention.write_slots,
     attention.attend,
     output.select,
     products.quantise,
@@ -96,13 +96,11 @@ class Library:
         identity.update(llvmlite.__version__.encode())
         for source in sorted(Path(__file__).parent.glob("*.py")):
             identity.update(source.read_bytes())
-        path = cache_folder("kernels") / f"{identity.hexdigest()[:32]}.bin"
-        stored = path.read_bytes() if path.exists() else b""
-        code = stored[32:]
-        if stored[:32] != hashlib.sha256(code).digest():  # damaged machine code must never run
-            code = machine.emit_object(traced_module(target, machine))
-            with write_atomically(path) as file:
-                file.write(hashlib.sha256(code).digest() + code)
+
+        def compile_all() -> list[store.Named]:
+            return [("code", np.frombuffer(machine.emit_object(traced_module(target, machine)), np.uint8))]
+
+        code = store.cached("kernels", identity.hexdigest()[:32], compile_all)["code"].tobytes()
         self._linker = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
         self._linker.add_object_file(binding.ObjectFileRef.from_data(code))
         self._linker.finalize_object()
