@@ -13,7 +13,7 @@ from termweave.decoding import NO_TOKEN, Plugged, Source
 from termweave.models.adapter import pad
 from termweave.models.layers import Attention, Pairs, blocking
 
-# Term keys and the gate start almost shut, so that a pretrained model's output is nearly unchanged.
+# Term keys and the gate start with very little weight, so that a pretrained model's output is nearly unchanged.
 _FIRST_ATTENTION_BIAS, _FIRST_GATE_BIAS = -3.0, -4.0
 
 

@@ -19,8 +19,7 @@ class Guess(NamedTuple):
 
 
 def detect(texts: Sequence[str], expected: Collection[str]) -> list[Guess]:
-    """A few words tell little. So each text is taken to be in an expected language, and in the same one as the
-    others, unless it is plainly not."""
+    """Short texts are often misjudged, so one whose language is unsure gets that of all the texts together."""
     if len(texts) == 1:
         return [_guess(texts[0], expected)]
     common = _guess("\n".join(text[:200] for text in texts), expected)

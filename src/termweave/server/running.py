@@ -70,8 +70,7 @@ class Server(uvicorn.Server):
 
 
 def warm_up(service: Service) -> None:
-    """Spares first requests what is done once for a pair and its languages, as clients give up after seconds.
-    The first pair is ready on return, and a few more follow in the background."""
+    """Prepare the first pair now, and a few more in the background, so that no client's first request times out."""
     first, *others = service.catalogue.pairs
     _warm_up(service, first)
     detect(["a"], first)

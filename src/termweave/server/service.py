@@ -41,7 +41,7 @@ class Service:
     def check_key(self, key: str | None, missing_status: int = 403) -> None:
         if self._keys and not key:
             raise Refusal(missing_status, "this server needs an API key", _CHALLENGE)
-        # Digests are all equally long, and every one is compared, so the time tells nothing.
+        # Digests are all equally long, and every one is compared, so the timing reveals nothing of a key.
         if self._keys and not sum(hmac.compare_digest(_digest(key or ""), ours) for ours in self._keys):
             raise Refusal(403, "the API key is wrong", _CHALLENGE)
 

@@ -65,14 +65,14 @@ def new_network(
         if isinstance(module, nn.Embedding) or name == "output":
             nn.init.normal_(module.weight, std=settings.width**-0.5)
         elif isinstance(module, nn.Linear):
-            # Each block starts by adding little, so that the first steps need hardly any warm-up.
+            # A small gain on each block's last layer keeps the first steps stable with little warm-up.
             nn.init.xavier_uniform_(module.weight, gain=0.5 if name.endswith((".output", ".outer")) else 1.0)
             nn.init.zeros_(module.bias)
     return layout, network
 
 
 def _learn_lexicon(workspace: Workspace, sides: Sequence[Sequence[int]], source_size: int, target_size: int) -> bytes:
-    """Learned over all words, for it is those outside the vocabulary that need a dictionary."""
+    """Learned over all words, since the dictionary is used for those outside the vocabulary."""
     settings = workspace.job.recipe.vocabulary
     whole = [words(workspace, side, size=None, least_count=1) for side in sides]
     source_words, target_words = (vocabulary.pieces for vocabulary in whole)

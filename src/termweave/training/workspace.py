@@ -99,18 +99,18 @@ class Workspace:
         for path in set(self.folder.iterdir()) - {self._lock, self._mark}:  # of a run that never reached a checkpoint
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         job, rules = self.job, self.job.recipe.cleaning
-        reader = _DigestingReader(job)
-        dev = [pair for pair in reader.read(job.dev) if not unusable(pair, rules)]
+        digest = blake2b(digest_size=16)
+        dev = [pair for pair in self._read(job.dev, digest) if not unusable(pair, rules)]
         if job.dev and not dev:
             raise InputError("holds no usable sentence pair to validate on", job.dev[0])
         dropped: Counter[str] = Counter()
-        train = clean(reader.read(job.train), rules, dev, dropped)
+        train = clean(self._read(job.train, digest), rules, dev, dropped)
         if not self._write("train", train if dev else hold_out(train, job.recipe.validation.sentences, dev)):
             reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
             cause = "holds only one usable sentence pair" if dev and not job.dev else "holds no sentence pair"
             raise InputError(f"{cause} to train on" + (f" (dropped: {reasons})" if reasons else ""), job.train[0])
         self._write("dev", dev)
-        manifest = {"format": FORMAT, "run": self._describe(reader), "dropped": dropped}
+        manifest = {"format": FORMAT, "run": self._describe(digest), "dropped": dropped}
         with write_atomically(self._manifest) as file:
             file.write(json.dumps(manifest, indent=2).encode())
 
@@ -125,34 +125,27 @@ class Workspace:
             raise InputError("is missing or damaged, so the run can't be resumed", self._manifest) from error
         if manifest.get("format") != FORMAT:
             raise InputError(f"has format {manifest.get('format')}; this release resumes {FORMAT}", self._manifest)
-        reader = _DigestingReader(self.job)
+        digest = blake2b(digest_size=16)
         for paths in (self.job.dev, self.job.train):
-            for _ in reader.read(paths):
+            for _ in self._read(paths, digest):
                 pass
-        for key, value in self._describe(reader).items():
+        for key, value in self._describe(digest).items():
             # A key that a later release has added can't have differed.
             if (earlier := manifest["run"].get(key, value)) != value:
                 change = "other text" if key == "text" else f"{key} = {earlier!r}, not {value!r}"
                 raise InputError(f"holds a run with {change}; repeat its command or name a new folder", self.job.folder)
 
-    def _describe(self, reader: "_DigestingReader") -> dict[str, Any]:
+    def _describe(self, digest: blake2b) -> dict[str, Any]:
         """What decides the run. The budget may change, so that a run can be extended."""
         job = self.job
         free: Any = {"budget": True, "save_seconds": True, "batch": {"parts"}, "validation": {"patience"}}
         recipe = job.recipe.model_dump(mode="json", exclude=free)
-        run = {"source": job.source, "target": job.target, "text": reader.digest.hexdigest(), **job.identity, **recipe}
+        run = {"source": job.source, "target": job.target, "text": digest.hexdigest(), **job.identity, **recipe}
         return flatten(json.loads(json.dumps(run, default=str)))
 
-
-class _DigestingReader:
-    """Reads the job's files, and keeps a digest of their text: the files themselves may move, or be pipes."""
-
-    def __init__(self, job: TrainingJob) -> None:
-        self._job = job
-        self.digest = blake2b(digest_size=16)
-
-    def read(self, paths: Sequence[StrPath]) -> Iterator[Pair]:
-        for source, target in read_pairs(paths, self._job.source, self._job.target) if paths else ():
-            self.digest.update(f"{source}\t{target}\n".encode())
+    def _read(self, paths: Sequence[StrPath], digest: blake2b) -> Iterator[Pair]:
+        """A run is known by the digest of its text, as the files themselves may move, or be pipes."""
+        for source, target in read_pairs(paths, self.job.source, self.job.target) if paths else ():
+            digest.update(f"{source}\t{target}\n".encode())
             yield source, target
-        self.digest.update(b"\n")
+        digest.update(b"\n")

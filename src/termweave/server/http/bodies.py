@@ -93,7 +93,7 @@ def parsed(model: type[Fields], check_key: Callable[[Request, dict[str, Any]], A
         given = _form(request.scope["query_string"]) | await _read(request)
         if check_key:
             await check_key(request, given)
-        if request.state.size > limits.SMALL_BODY:  # it would hold up other requests
+        if request.state.size > limits.SMALL_BODY:  # parsing it here would block the event loop
             return await run_in_threadpool(model.parse, given)
         return model.parse(given)
 
@@ -111,7 +111,7 @@ async def _read(request: Request) -> dict[str, Any]:
         return fields
     if not (body := await request.body()):
         return {}
-    # curl calls everything a form, and no form starts with a brace.
+    # curl labels any body as a form, so one that starts with a brace is read as JSON too.
     if kind.endswith("json") or body.lstrip()[:1] == b"{":
         try:
             value = from_json(body.removeprefix(b"\xef\xbb\xbf"), cache_strings=False)

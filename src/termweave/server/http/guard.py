@@ -76,11 +76,11 @@ class Guard:
     def _admit(self, path: str, headers: Headers) -> None:
         host = headers.get("host", "").lower()
         if self._hosts is not None:
-            # A web page can point a name of its own at loopback, and would then be free to read the answers.
+            # DNS rebinding: a web page can point its own name at loopback, and could then read the answers.
             name = found[1] or found[2] if (found := _HOST.fullmatch(host)) else ""
             if not (is_loopback(name) or name in self._hosts):
                 raise Refusal(400, "the Host header names another server; --allow-host admits a name")
-        # And any page may post a form here. Browser extensions have origins of other schemes.
+        # Any web page may post a form to loopback. Browser extensions, whose origins have other schemes, may pass.
         scheme, _, origin = headers.get("origin", "").lower().partition("://")
         is_foreign = scheme == "null" or (scheme in ("http", "https") and origin != host)
         if is_foreign and not self._service.needs_key and headers.get("sec-fetch-site") != "same-origin":

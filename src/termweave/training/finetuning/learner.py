@@ -78,7 +78,7 @@ class TuningLearner(Learner):
         return plain + cross_entropy(log_probs, right[mixed], reduction="sum", label_smoothing=smoothing)
 
     def rate_factor(self, name: str) -> float:
-        """New parameters must move far. So must T5's embeddings, which are hundreds of times the size of others'."""
+        """Higher for new parameters, and for T5's embeddings, whose values are hundreds of times the usual."""
         factor = 1.0
         if name.startswith(_TERM_PARAMETERS):
             factor = max(1.0, self._recipe.terms.rate / self._recipe.optimiser.rate)

@@ -40,7 +40,7 @@ _FOUND = TypeAdapter(dict[str, CorpusTerms])  # for "train" and "dev"
 
 def recipe_for(base: Checkpoint, settings: Sequence[str]) -> TuningRecipe:
     """The defaults for this model, changed by `settings`. A model that knows a term method goes on learning it."""
-    # T5's weights are large, and a small model has little to lose.
+    # T5, whose weights are large, and small models both tolerate a higher learning rate.
     robust = base.transformer.positions == "relative" or base.transformer.width <= _SMALL_WIDTH
     defaults = [f"optimiser.rate={0.0005 if robust else 0.0001}"]
     if base.terms:

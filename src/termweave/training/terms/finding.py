@@ -37,7 +37,7 @@ class FoundTerm(NamedTuple):
 CorpusTerms = dict[int, list[FoundTerm]]  # by sentence
 
 
-class _Spelled:
+class _DecodedText:
     """Tokens as text, with their words."""
 
     def __init__(self, vocabulary: Vocabulary, tokens: Tokens) -> None:
@@ -68,11 +68,11 @@ def glossary_terms(
 ) -> Iterator[list[FoundTerm]]:
     """The entries whose target is in the translation, in any form. They are given as the glossary spells them."""
     for source_tokens, target_tokens in pairs:
-        spelled = _Spelled(checkpoint.source_vocabulary, source_tokens)
+        decoded = _DecodedText(checkpoint.source_vocabulary, source_tokens)
         translation, _ = decode(checkpoint.target_vocabulary, target_tokens)
         found = []
-        for match in glossary.match(spelled.text, source):
-            entry, tokens = match.entry, spelled.tokens_of((match.start, match.end))
+        for match in glossary.match(decoded.text, source):
+            entry, tokens = match.entry, decoded.tokens_of((match.start, match.end))
             alone = (replace(entry, targets=(one,)) for one in entry.targets)
             if used := next((one for one in alone if find_targets(one, translation, target)), None):
                 found.append(FoundTerm(int(tokens[0]), int(tokens[-1]) + 1, len(entry.source.split()), used.targets[0]))
@@ -97,8 +97,8 @@ class AlignedTerms:
             yield [candidate for alike in kept for candidate in alike]
 
     def _candidates(self, source: Tokens, target: Tokens, weights: Floats, common: Common) -> Iterator[FoundTerm]:
-        left = _Spelled(self._checkpoint.source_vocabulary, source)
-        right = _Spelled(self._checkpoint.target_vocabulary, target)
+        left = _DecodedText(self._checkpoint.source_vocabulary, source)
+        right = _DecodedText(self._checkpoint.target_vocabulary, target)
         found = links(Attention(left.tokens, right.tokens, weights).between(left.words, right.words))
         for pair in phrase_pairs(found, (self._max_words + 2) * max(self._units)):
             size, target_size = -(-len(pair.source) // self._units[0]), -(-len(pair.target) // self._units[1])
