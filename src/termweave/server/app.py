@@ -21,7 +21,7 @@ from termweave.server.http import limits
 from termweave.server.http.guard import Guard
 from termweave.server.http.keys import HEADER_KEY
 from termweave.server.http.logs import log_failure
-from termweave.server.http.refusals import LibreProblem, Problem, Refusal, explain, problems
+from termweave.server.http.refusals import LibreProblem, Problem, Refusal, problems, refuse
 from termweave.server.service import Service, TheService
 
 _SWEEP_SECONDS = 60
@@ -97,7 +97,7 @@ def create_app(service: Service, hosts: Collection[str] | None = ()) -> FastAPI:
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    return explain(request.scope["path"], error)
+    return refuse(request.scope["path"], error)
 
 
 async def _sweep(service: Service) -> None:

@@ -2,9 +2,10 @@
 
 import re
 import threading
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
 from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
@@ -23,8 +24,9 @@ class Catalogue:
     def __init__(self, models: Sequence[str], **options: Any) -> None:
         """Each model is "NAME", or "en-de=NAME" for one pair. `options` go to `Translator.load`."""
         self._models: dict[Pair, Translator] = {}
-        self._ready: OrderedDict[Pair, Translator] = OrderedDict()
-        self._ready_lock, self._preparing = threading.Lock(), threading.Lock()
+        self._preparing = threading.Lock()
+        # With a condition, callers who ask for a pair that is being prepared wait for that result.
+        self._prepared = cached(LRUCache(_READY), condition=threading.Condition())(self._prepare)
         loaded: dict[str, Translator] = {}
         named: set[Pair] = set()
         for only, name in map(split_pair, models):
@@ -62,25 +64,12 @@ class Catalogue:
         return [source for source, targets in self.targets.items() if not fitting.isdisjoint(targets)]
 
     def translator(self, pair: Pair) -> Translator:
-        if ready := self._if_ready(pair):
-            return ready
-        with self._preparing:  # one at a time, so that new pairs can't take every core
-            if ready := self._if_ready(pair):
-                return ready
-            ready = self._models[pair].with_pair(*pair)
-            with self._ready_lock:
-                self._ready[pair] = ready
-                if len(self._ready) > _READY:
-                    self._ready.popitem(last=False)
-            return ready
+        model = self._models[pair]
+        return model if pair == (model.source, model.target) else self._prepared(pair)
 
-    def _if_ready(self, pair: Pair) -> Translator | None:
-        if pair == ((model := self._models[pair]).source, model.target):
-            return model
-        with self._ready_lock:
-            if pair in self._ready:
-                self._ready.move_to_end(pair)
-            return self._ready.get(pair)
+    def _prepare(self, pair: Pair) -> Translator:
+        with self._preparing:  # one at a time, so that new pairs can't take every core
+            return self._models[pair].with_pair(*pair)
 
     def __str__(self) -> str:
         return spell(self._models) if len(self._models) <= FEW_PAIRS else f"{len(self._models):,} language pairs"

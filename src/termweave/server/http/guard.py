@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from termweave.server.http import limits
 from termweave.server.http.logs import FAILURE, log, log_failure
-from termweave.server.http.refusals import Refusal, explain, refuse
+from termweave.server.http.refusals import Refusal, refuse
 from termweave.server.service import Service
 
 _HEADERS = {
@@ -62,11 +62,11 @@ class Guard:
         except ClientDisconnect:
             status = 499
         except Refusal as refusal:
-            await explain(path, refusal)(scope, receive, answer)
+            await refuse(path, refusal)(scope, receive, answer)
         except Exception as error:
             log_failure(_route(scope), error)
             if not status:
-                await refuse(path, 500, FAILURE)(scope, receive, answer)
+                await refuse(path, Refusal(500, FAILURE))(scope, receive, answer)
         finally:
             self._requests -= 1
             self._held -= state["size"]

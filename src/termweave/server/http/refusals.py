@@ -1,13 +1,12 @@
 """Errors, in the shape that each protocol's clients expect."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from termweave.errors import LimitError, TermweaveError
+from termweave.errors import LimitError
 
 _LIBRE_ROUTES = frozenset({"translate", "languages", "detect", "translate_file", "download_file"})
 
@@ -29,14 +28,11 @@ def problems(model: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
     return {"4XX": {"model": model, "description": "The request is refused, for the reason given."}}
 
 
-def refuse(path: str, status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def refuse(path: str, error: Exception) -> JSONResponse:
+    """The answer to a `Refusal`, or to a `TermweaveError`, which is the client's fault."""
+    if not isinstance(error, HTTPException):
+        error = Refusal(413 if isinstance(error, LimitError) else 400, str(error))
+    status = error.status_code
     if path.strip("/").partition("/")[0] in _LIBRE_ROUTES:
-        return JSONResponse({"error": message}, 400 if status == 413 else status, headers)
-    return JSONResponse({"message": message}, status, headers)
-
-
-def explain(path: str, error: Exception) -> JSONResponse:
-    if isinstance(error, HTTPException):
-        return refuse(path, error.status_code, error.detail, error.headers)
-    assert isinstance(error, TermweaveError)
-    return refuse(path, 413 if isinstance(error, LimitError) else 400, str(error))
+        return JSONResponse({"error": error.detail}, 400 if status == 413 else status, error.headers)
+    return JSONResponse({"message": error.detail}, status, error.headers)

@@ -3,10 +3,11 @@
 import sqlite3
 import threading
 import uuid
-from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+
+from cachetools import LRUCache
 
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE
@@ -33,7 +34,7 @@ class StoredGlossary:
 class GlossaryStore:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._compiled: OrderedDict[int, tuple[Glossary, int]] = OrderedDict()  # by revision, with the count
+        self._compiled: LRUCache[int, Glossary] = LRUCache(_COMPILED_ENTRIES, _room)  # by revision
         self._lock = threading.Lock()
 
     def create(self, name: str, dictionaries: Iterable[Dictionary]) -> StoredGlossary:
@@ -85,16 +86,17 @@ class GlossaryStore:
             [revision] = row
             with self._lock:
                 if revision in self._compiled:
-                    self._compiled.move_to_end(revision)
-                    return self._compiled[revision][0]
-            text, count = connection.execute(f"SELECT entries, count {_ONE_DICTIONARY}", (id, *pair)).fetchone()
+                    return self._compiled[revision]
+            [text] = connection.execute(f"SELECT entries {_ONE_DICTIONARY}", (id, *pair)).fetchone()
         glossary = Glossary(from_tsv(text))
         with self._lock:
-            self._compiled[revision] = glossary, count
-            held = sum(count for _, count in self._compiled.values())
-            while len(self._compiled) > 1 and (held > _COMPILED_ENTRIES or len(self._compiled) > limits.GLOSSARIES):
-                held -= self._compiled.popitem(last=False)[1][1]
+            self._compiled[revision] = glossary
         return glossary
+
+
+def _room(glossary: Glossary) -> int:
+    """Its share of the cache. The floor bounds the number of glossaries, and the ceiling lets the largest in."""
+    return min(max(len(glossary), _COMPILED_ENTRIES // limits.GLOSSARIES), _COMPILED_ENTRIES)
 
 
 def _get(connection: sqlite3.Connection, id: str, pair: Pair | None = None) -> StoredGlossary:
