@@ -67,5 +67,5 @@ def test_kernels_compile_for_processors_that_are_not_here(triple, features, inst
     binding.initialize_all_asmprinters()
     flags = ",".join(f"+{name}" for name in features.split())
     machine = binding.Target.from_triple(triple).create_target_machine(features=flags, opt=2)
-    module = compiler.traced_module(Target(Processor("other", frozenset(features.split())), 64, True), machine)
+    module = compiler.traced_module(Target(Processor(frozenset(features.split())), 64, True), machine)
     assert instruction in machine.emit_assembly(module)

@@ -1,6 +1,6 @@
 import torch
 
-from termweave.models.short_attention import attend
+from termweave.models.layers import attend
 
 
 def test_it_agrees_with_pytorch():

@@ -1,7 +1,6 @@
 import pytest
 
 from termweave.errors import InputError
-from termweave.training.loop.schedule import rate_factor
 from termweave.training.recipes.files import read_recipe
 from termweave.training.recipes.recipe import Budget, Recipe
 
@@ -62,16 +61,16 @@ def test_bad_toml_names_its_line(tmp_path):
 def test_luongs_rate_is_halved_at_each_late_epoch(settings, rates):
     schedule = read_recipe("luong-paper", settings, Recipe).schedule
     for within in (0.01, 0.99):
-        assert [rate_factor(schedule, (epoch + within) / len(rates)) for epoch in range(len(rates))] == rates
+        assert [schedule.share_of_peak((epoch + within) / len(rates)) for epoch in range(len(rates))] == rates
 
 
 def test_the_transformers_rate_is_vaswanis():
     recipe = read_recipe("transformer-base", [], Recipe)
     for step in (100, 4000, 50_000):
-        rate = recipe.optimiser.rate * rate_factor(recipe.schedule, step / recipe.budget.steps)
+        rate = recipe.optimiser.rate * recipe.schedule.share_of_peak(step / recipe.budget.steps)
         assert rate == pytest.approx(512**-0.5 * min(step**-0.5, step * 4000**-1.5), rel=0.01)
 
 
 def test_the_linear_schedule_rises_holds_and_ends_at_zero():
     schedule = read_recipe("luong", ["schedule.warmup=0.1", "schedule.hold=0.5"], Recipe).schedule
-    assert [rate_factor(schedule, spent) for spent in (0.05, 0.3, 0.75, 1)] == [0.5, 1, 0.5, 0]
+    assert [schedule.share_of_peak(spent) for spent in (0.05, 0.3, 0.75, 1)] == [0.5, 1, 0.5, 0]

@@ -16,7 +16,7 @@ from termweave.text.subwords import SubwordVocabulary, decode
 from termweave.training.learner import Example
 from termweave.training.recipes.finetuning import TermSettings
 from termweave.training.terms.examples import TermSampler, cut_around, draw_terms, plugged_tokens, targets_by_length
-from termweave.training.terms.finding import AlignedTerms, FoundTerm, common_words, glossary_terms
+from termweave.training.terms.finding import AlignedTerms, FoundTerm, function_words, glossary_terms
 from termweave.training.terms.token_alignment import TokenAligner
 from termweave.translation.repair.plans import term_tokens
 
@@ -87,7 +87,7 @@ def test_a_glossary_gives_its_own_spelling_where_the_translation_uses_it(t5):
 
 def test_function_words_are_those_of_many_sentences(t5):
     pairs = encoded(t5, *((f"The w{number}x", "") for number in range(30)))
-    assert common_words([source for source, _ in pairs], t5.source_vocabulary) == {"the"}
+    assert function_words([source for source, _ in pairs], t5.source_vocabulary) == {"the"}
 
 
 def test_drawn_terms_never_overlap_and_long_ones_are_not_crowded_out():

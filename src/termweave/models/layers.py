@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from termweave.checkpoints.description import TransformerDescription
 from termweave.models.dropout import Dropout
-from termweave.models.short_attention import attend
 
+_MOST_KEYS = 40  # beyond which PyTorch's fused attention is quicker than `attend`'s own
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": functional.relu,
     "gelu": functional.gelu,
@@ -31,6 +31,15 @@ class Pairs(NamedTuple):
 def blocking(hidden: Tensor) -> Tensor:
     """A bias for attention scores that leaves no weight where `hidden` is true."""
     return torch.where(hidden, -torch.inf, 0.0)
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: float) -> Tensor:
+    """As `scaled_dot_product_attention`, but quicker to train on a CPU. The bias must leave each query a key."""
+    if not queries.is_cpu or keys.shape[-2] > _MOST_KEYS or not torch.is_grad_enabled():
+        return functional.scaled_dot_product_attention(queries, keys, values, bias, scale=scale)
+    scores = torch.add(bias, queries @ keys.mT, alpha=scale)
+    # A softmax along a short last axis is not vectorised; along the first axis it is.
+    return scores.movedim(-1, 0).contiguous().softmax(0).movedim(0, -1) @ values
 
 
 def make_norm(description: TransformerDescription) -> nn.Module:

@@ -75,16 +75,15 @@ class Workspace:
         foreign = (path for name in ("*.safetensors", "*.bin", "training/*") for path in self.job.folder.glob(name))
         if not self._mark.exists() and any(foreign):
             raise InputError("already holds another model or other files; name a new folder", self.job.folder)
-        lock = FileLock(self._lock)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._mark.touch()
-            lock.acquire(blocking=False)
+            held = FileLock(self._lock).acquire(blocking=False)
         except Timeout:
             raise InputError("another run is training in this folder", self.job.folder) from None
         except OSError as error:
             raise InputError(f"can't be written: {error.strerror}", self.job.folder) from error
-        try:
+        with held:
             for draft in self.job.folder.rglob(".*.part"):  # left by a run that was killed
                 draft.unlink()
             if self.state.exists():
@@ -92,8 +91,6 @@ class Workspace:
             else:
                 self._prepare()
             yield
-        finally:
-            lock.release()
 
     def _prepare(self) -> None:
         for path in set(self.folder.iterdir()) - {self._lock, self._mark}:  # of a run that never reached a checkpoint

@@ -18,7 +18,7 @@ _STORAGE_TYPES = {
 }  # fmt: skip
 
 
-class _View(NamedTuple):
+class _PickledTensor(NamedTuple):
     key: str  # of its storage
     element_type: str
     first: int
@@ -40,7 +40,7 @@ class _IndexUnpickler(pickle.Unpickler):
             case "collections", "OrderedDict":
                 return type("StateDict", (dict,), {})
             case "torch._utils", "_rebuild_tensor" | "_rebuild_tensor_v2":
-                return lambda storage, *layout: _View(*storage, *layout[:3])
+                return lambda storage, *layout: _PickledTensor(*storage, *layout[:3])
             case "torch._utils", "_rebuild_parameter":
                 return lambda view, *_: view
             case "torch", _ if name in _STORAGE_TYPES:
@@ -55,7 +55,7 @@ class _IndexUnpickler(pickle.Unpickler):
         return key, element_type
 
 
-_Layout = tuple[Mapping[str, _View], Mapping[str, range]]  # the tensors, and the bytes of each storage
+_Layout = tuple[Mapping[str, _PickledTensor], Mapping[str, range]]  # the tensors, and the bytes of each storage
 
 
 def index_pickled(path: Path) -> dict[str, StoredTensor]:

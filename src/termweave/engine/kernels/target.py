@@ -6,7 +6,6 @@ from functools import cache
 
 @dataclass(frozen=True)
 class Processor:
-    name: str
     features: frozenset[str]
 
     @property
@@ -26,8 +25,7 @@ class Processor:
 def this_processor() -> Processor:
     from llvmlite import binding
 
-    features = frozenset(name for name, present in binding.get_host_cpu_features().items() if present)
-    return Processor(binding.get_host_cpu_name(), features)
+    return Processor(frozenset(name for name, present in binding.get_host_cpu_features().items() if present))
 
 
 @dataclass(frozen=True)

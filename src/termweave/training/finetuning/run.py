@@ -25,7 +25,7 @@ from termweave.training.finetuning.learner import TuningLearner
 from termweave.training.learner import Learner
 from termweave.training.recipes.files import read_recipe
 from termweave.training.recipes.finetuning import DEFAULTS, TuningRecipe
-from termweave.training.terms.finding import AlignedTerms, CorpusTerms, FoundTerm, common_words, glossary_terms
+from termweave.training.terms.finding import AlignedTerms, CorpusTerms, FoundTerm, function_words, glossary_terms
 from termweave.training.terms.token_alignment import TokenAligner, TokenPair
 from termweave.training.workspace import TrainingJob, Workspace
 
@@ -116,8 +116,8 @@ class Finetuning:
         aligner = TokenAligner(direction, _spread(pairs, _CALIBRATION_PAIRS), likely_translations(learner.corpus, 1))
         sources, targets = zip(*_spread(pairs, _COUNTED_PAIRS), strict=True)
         common = (
-            common_words(sources, checkpoint.source_vocabulary),
-            common_words(targets, checkpoint.target_vocabulary),
+            function_words(sources, checkpoint.source_vocabulary),
+            function_words(targets, checkpoint.target_vocabulary),
         )
         return partial(AlignedTerms(aligner, checkpoint, *languages, self._recipe.terms.max_words).find, common=common)
 

@@ -1,18 +1,17 @@
 """The learning curve."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from termweave.files import write_atomically
-from termweave.training.loop.state import Validation
+from termweave.training.loop.state import Progress
 
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 
 
-def draw_curve(path: Path, validations: Sequence[Validation], metric: str) -> None:
+def draw_curve(path: Path, progress: Progress, metric: str) -> None:
     from matplotlib.figure import Figure
 
-    singles = [one for one in validations if one.averaged == 1]
+    singles = progress.singles
     trained = [(one.step, one.training_loss) for one in singles if one.training_loss is not None]
     steps = [one.step for one in singles]
     figure = Figure(figsize=(10, 4))
@@ -21,7 +20,7 @@ def draw_curve(path: Path, validations: Sequence[Validation], metric: str) -> No
     losses.plot(*zip(*trained, strict=True), marker=".", label="training, with dropout and smoothing")
     losses.set(xlabel="step", ylabel="loss per token")
     scores.plot(steps, [one.score for one in singles], marker=".", label="validation")
-    for one in validations:
+    for one in progress.validations:
         if one.averaged > 1:
             scores.plot(one.step, one.score, "*", markersize=10, label=f"mean of {one.averaged} snapshots")
     scores.set(xlabel="step", ylabel=METRIC_NAMES[metric])

@@ -44,7 +44,7 @@ class Stepper:
             self._objective = DistributedDataParallel(self._objective, find_unused_parameters=True)
         self.scaler = torch.GradScaler(cluster.device.type, enabled=self._precision == torch.float16)
 
-    def step(self, number: int, batch: Indices, partition: Partition | None, rate_factor: float) -> tuple[float, int]:
+    def step(self, number: int, batch: Indices, partition: Partition | None, rate_share: float) -> tuple[float, int]:
         """Learn from a batch, of which this process takes its share. Gives the whole batch's loss and tokens."""
         settings = self._recipe.optimiser
         if self._window and partition:
@@ -65,7 +65,7 @@ class Stepper:
                 f"the loss or its gradient is not finite at step {number + 1}; the last checkpoint is kept. "
                 f"Train in a new folder with optimiser.rate below {settings.rate} or a longer schedule.warmup"
             )
-        self._optimiser.set_rate(rate_factor)
+        self._optimiser.set_rate(rate_share)
         for part in parts:
             self.scaler.step(part)
         if parts:

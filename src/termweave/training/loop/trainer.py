@@ -8,7 +8,6 @@ from termweave.training.learner import Learner
 from termweave.training.loop.cluster import Cluster
 from termweave.training.loop.curve import draw_curve
 from termweave.training.loop.optimiser import Tensors
-from termweave.training.loop.schedule import rate_factor
 from termweave.training.loop.state import Progress, Validation, read_tensors, write_tensors
 from termweave.training.loop.stepper import Stepper
 from termweave.training.workspace import Workspace
@@ -68,7 +67,7 @@ class Trainer:
             progress.preparing_seconds = self._seconds()
         spent = self._spent() if progress.step else 0.0
         while spent < 1 and not progress.stalled(recipe.validation.patience):
-            self._step(rate_factor(recipe.schedule, max(spent, self._counted_share(0.5))))
+            self._step(recipe.schedule.share_of_peak(max(spent, self._counted_share(0.5))))
             before, spent = spent, max(spent, self._spent())
             self._observer.stepped(progress, spent)
             if int(spent * recipe.validation.times) > int(before * recipe.validation.times):
@@ -160,7 +159,7 @@ class Trainer:
         if best_weights is not None:
             with self._learner.with_weights(best_weights):
                 self._learner.save(folder)
-        draw_curve(folder / "learning-curve.svg", progress.validations, self._recipe.validation.metric)
+        draw_curve(folder / "learning-curve.svg", progress, self._recipe.validation.metric)
         needed = {one.snapshot for one in (progress.best, *progress.singles[-self._recipe.validation.average :])}
         for path in self._workspace.folder.glob("snapshot-*"):
             if path.name not in needed:

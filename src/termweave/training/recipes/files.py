@@ -1,16 +1,16 @@
 """Reading a recipe from a preset or a TOML file, with the settings given on the command line."""
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from termweave.errors import InputError
 from termweave.files import MEBIBYTE, StrPath, read_text
-from termweave.training.recipes.recipe import Recipe
+from termweave.training.recipes.recipe import ModelSettings, Recipe
 
 PRESETS = Path(__file__).with_name("presets")
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)
@@ -96,7 +96,7 @@ def _explain(error: ValidationError, table: Table, kind: type[Recipe]) -> str:
     if problem["type"] == "extra_forbidden":
         if isinstance(problem["input"], dict):
             return f"unknown section {key!r}{_suggest(key, list(kind.model_fields))}"
-        known = ["preset", *_keys(kind, architecture)]
+        known = _keys(kind, architecture)
         elsewhere = [other for other in known if other.split(".")[-1] == key.split(".")[-1].lower()]
         return f"unknown key {key!r}{_suggest(key, elsewhere, cutoff=0) or _suggest(key, known)}"
     if problem["type"] == "union_tag_not_found":
@@ -110,22 +110,13 @@ def _explain(error: ValidationError, table: Table, kind: type[Recipe]) -> str:
     return f"{key}: {problem['msg'].removeprefix('Input ')}, not {problem['input']!r}"
 
 
-def _keys(kind: type[BaseModel], architecture: object) -> Iterator[str]:
-    for name, field in kind.model_fields.items():
-        sections = list(_sections(field.annotation))
-        if not sections:
-            yield name
-        for section in sections:
-            tag = section.model_fields.get("architecture")
-            if tag is None or architecture in get_args(tag.annotation):
-                yield from (f"{name}.{key}" for key in section.model_fields)
-
-
-def _sections(annotation: object) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _sections(argument)
+def _keys(kind: type[Recipe], architecture: object) -> list[str]:
+    """Every key that a recipe with this architecture may have."""
+    keys = ["preset", *flatten(kind().model_dump(exclude={"model"}))]
+    for settings in get_args(get_args(ModelSettings)[0]):
+        if architecture in get_args(settings.model_fields["architecture"].annotation):
+            keys += [f"model.{key}" for key in settings.model_fields]
+    return keys
 
 
 def _suggest(word: str, known: Sequence[str], cutoff: float = 0.6) -> str:

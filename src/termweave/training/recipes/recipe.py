@@ -1,5 +1,6 @@
 """Everything about a training run that a user may set. docs/training.md explains each key."""
 
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -79,6 +80,18 @@ class Schedule(Section):
         if self.kind == "inverse-sqrt" and not self.warmup:
             raise ValueError("the inverse-sqrt schedule needs a warmup above 0")
         return self
+
+    def share_of_peak(self, spent: float) -> float:
+        """The learning rate, once that share of the budget is spent, be it in minutes, steps or epochs."""
+        if spent < self.warmup:
+            return spent / self.warmup
+        peak_until = max(self.warmup, self.hold)
+        if self.kind == "constant" or spent <= peak_until:
+            return 1.0
+        if self.kind == "inverse-sqrt":
+            return math.sqrt(peak_until / spent)
+        decayed = min(1.0, (spent - peak_until) / (1 - peak_until))
+        return 0.5 ** math.ceil(decayed * self.halvings) if self.kind == "halving" else 1 - decayed
 
 
 class Budget(Section):

@@ -115,8 +115,8 @@ def _lower_words(text: str, spans: Ints) -> list[str]:
     return [text[start:end].lower() for start, end in spans.tolist()]
 
 
-def common_words(sentences: Sequence[Tokens], vocabulary: Vocabulary) -> set[str]:
-    """A language's function words, with which no term begins or ends."""
+def function_words(sentences: Sequence[Tokens], vocabulary: Vocabulary) -> set[str]:
+    """The words with which no term begins or ends, told by how common they are."""
     counts: Counter[str] = Counter()
     for sentence in sentences:
         text, _ = decode(vocabulary, sentence)
