@@ -157,7 +157,8 @@ class Transformer(TorchModel):
 
 def _factor_embedding(description: TransformerDescription) -> nn.Embedding:
     """Added to the word's, as a pretrained model has no room to concatenate it. The ordinary factor's stays zero."""
-    return nn.Embedding(FACTORS, description.width, padding_idx=0, _weight=torch.zeros(FACTORS, description.width))
+    zeros = torch.zeros(FACTORS, description.width)
+    return cast(nn.Embedding, nn.Embedding.from_pretrained(zeros, freeze=False, padding_idx=0))  # type: ignore[no-untyped-call]
 
 
 @lru_cache(maxsize=16)

@@ -18,7 +18,7 @@ from termweave.errors import TermweaveError
 from termweave.server.api import libre, native
 from termweave.server.api.deepl import documents, glossaries, text
 from termweave.server.http import limits
-from termweave.server.http.guard import Guard
+from termweave.server.http.guard import RequestGuard
 from termweave.server.http.keys import HEADER_KEY
 from termweave.server.http.logs import log_failure
 from termweave.server.http.refusals import LibreProblem, Problem, Refusal, problems, refuse
@@ -92,7 +92,7 @@ def create_app(service: Service, hosts: Collection[str] | None = ()) -> FastAPI:
         app.include_router(module.router, tags=["DeepL"], responses=problems(Problem))
     app.include_router(libre.router, tags=["LibreTranslate"], responses=problems(LibreProblem))
     app.include_router(router, tags=["Operation"], responses=problems(Problem))
-    app.add_middleware(Guard, service=service, hosts=hosts)
+    app.add_middleware(RequestGuard, service=service, hosts=hosts)
     return app
 
 

@@ -33,7 +33,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or host.endswith(".localhost")
 
 
-class Guard:
+class RequestGuard:
     def __init__(self, app: ASGIApp, service: Service, hosts: Collection[str] | None) -> None:
         """`hosts` are the names that the server answers to beside loopback's; None for any."""
         self._app, self._service = app, service
