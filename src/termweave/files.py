@@ -5,7 +5,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -95,20 +95,12 @@ def cache_folder(name: str) -> Path:
 @cache
 def _start_using(folder: Path) -> None:
     """A process shares a lock on the folder until it ends. So one that is alone there can clear killed runs' drafts."""
-    if sys.platform == "win32":  # it refuses to delete a file that is being written
-        _clear_drafts(folder)
-        return
-    import fcntl
+    with suppress(OSError), ExitStack() as finish:  # another process holds the lock, or the file system has none
+        if sys.platform != "win32":  # which needs none: it refuses to delete a file that is being written
+            import fcntl
 
-    with suppress(OSError):  # some file systems have no locks
-        lock = os.open(folder, os.O_RDONLY)
-        with suppress(BlockingIOError):
+            lock = os.open(folder, os.O_RDONLY)
+            finish.callback(fcntl.flock, lock, fcntl.LOCK_SH)
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            _clear_drafts(folder)
-        fcntl.flock(lock, fcntl.LOCK_SH)
-
-
-def _clear_drafts(folder: Path) -> None:
-    for draft in folder.glob("*.part"):
-        with suppress(OSError):
+        for draft in folder.glob("*.part"):
             draft.unlink()

@@ -1,6 +1,8 @@
 """XML and zip archives from outside, read without reaching other files and without unbounded growth."""
 
 import io
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -9,8 +11,6 @@ from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
-
     from lxml.etree import _Element
 
 # No outside entity or DTD is ever read. libxml2 itself refuses nesting past 256 levels and entities that multiply.
@@ -33,11 +33,9 @@ def well_formed(name: StrPath | None) -> Iterator[None]:
         raise InputError(f"is not well-formed XML: {error.msg.rsplit(', line ', 1)[0]}", name, error.lineno) from error
 
 
-def open_zip(data: bytes, name: StrPath | None, limit: int) -> "ZipFile":
+def open_zip(data: bytes, name: StrPath | None, limit: int) -> zipfile.ZipFile:
     """An archive whose members together unpack to at most `limit` bytes, and are whole."""
-    import lzma
-    import zipfile
-    import zlib
+    import lzma  # which some builds of Python lack
 
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))

@@ -36,10 +36,8 @@ def command(
         raise InputError("--gold scores word links, and can't be combined with --reference, --source or --glossary")
     Guard(file, reference, source_file, gold, *(glossary or ())).claim(STDOUT)
     samples = read_samples(file, source_file, gold or reference)
-    scores, details = (
-        _score_links(file, gold, samples) if gold else _score_texts(file, samples, glossary, source, target)
-    )
-    print(_as_json(scores, details) if as_json else _as_text(scores, details))
+    scored = _score_links(file, gold, samples) if gold else _score_texts(file, samples, glossary, source, target)
+    print(_as_json(*scored) if as_json else _as_text(*scored))
 
 
 def _score_links(file: Path, gold: Path, samples: list[Sample]) -> Scores:
@@ -87,31 +85,20 @@ def _score_terms(
         raise InputError("--glossary needs the source of each line; give --source", file)
     pair = choose_language(source, (sample.source or "" for sample in samples)), target
     glossary = load_glossaries(glossaries, *pair)
-    return term_accuracy(
-        [
-            matched_outcomes(Glossary.layered(glossary, sample.terms), sample.source or "", sample.translation, pair)
-            for sample in samples
-        ]
-    )
+    lines = ((Glossary.layered(glossary, one.terms), one.source or "", one.translation) for one in samples)
+    return term_accuracy([matched_outcomes(*line, pair) for line in lines])
 
 
 def _as_json(scores: dict[str, Score], details: dict[str, Any]) -> str:
-    return json.dumps(
-        {
-            **{name: round(score.value, 2) for name, score in scores.items()},
-            **details,
-            "intervals": {name: [round(end, 2) for end in score.interval] for name, score in scores.items()},
-            "signatures": {name: score.signature for name, score in scores.items() if score.signature},
-        }
-    )
+    values = {name: round(score.value, 2) for name, score in scores.items()}
+    intervals = {name: [round(end, 2) for end in score.interval] for name, score in scores.items()}
+    signatures = {name: score.signature for name, score in scores.items() if score.signature}
+    return json.dumps(values | details | {"intervals": intervals, "signatures": signatures})
 
 
 def _as_text(scores: dict[str, Score], details: dict[str, Any]) -> str:
-    lines = [
-        f"{_TITLES[name]:<14}{score.value:6.2f}  95%: {score.interval[0]:.2f} to {score.interval[1]:.2f}  "
-        + score.signature
-        for name, score in scores.items()
-    ]
+    row = "{0:<14}{1.value:6.2f}  95%: {1.interval[0]:.2f} to {1.interval[1]:.2f}  {1.signature}"
+    lines = [row.format(_TITLES[name], score) for name, score in scores.items()]
     for words, group in details.get("terms_by_length", {}).items():
         lines.append(f"{f'  {words} word' + 's' * (words != '1'):<14}{group['accuracy']:6.2f}  of {group['terms']:,}")
     lines += [f"{name.capitalize():<14}{value:>6}" for name, value in details.items() if name != "terms_by_length"]

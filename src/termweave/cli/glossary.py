@@ -118,12 +118,10 @@ def _read_units(
             raise InputError("doesn't hold its source text; give --source", file)
         return [_Unit(f"line {s.line}", s.source or "", s.translation, s.terms) for s in samples], (None, None)
     document = documents.load(file, kind)
-    if source_file:
-        segments = documents.pair(documents.load(source_file, documents.format_of(source_file) or kind), document)
-    elif document.bilingual:
-        segments = list(document.segments)
-    else:
+    if not (source_file or document.bilingual):
         raise InputError("doesn't hold its source text; give --source", file)
+    original = source_file and documents.load(source_file, documents.format_of(source_file) or kind)
+    segments = documents.pair(original, document) if original else document.segments
     units = [_Unit(segment.place, segment.text, segment.target) for segment in segments if segment.target is not None]
     if not units:
         raise InputError("has no translated segment to check", file)

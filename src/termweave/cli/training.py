@@ -84,5 +84,5 @@ def run_job(job: "TrainingJob", build: "Build") -> "Progress":
     from termweave.cli.training_display import TrainingDisplay
     from termweave.training.run import train
 
-    with TrainingDisplay(job) as display:
+    with (display := TrainingDisplay(job)).live:
         return train(job, build, display)

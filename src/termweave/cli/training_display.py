@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
+from contextlib import nullcontext
 from datetime import timedelta
-from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -27,24 +27,14 @@ class TrainingDisplay(Observer):
         self._bar = Bar(*columns, console=self._console, transient=True, refresh_per_second=1)
         self._task = self._bar.add_task("preparing the corpus", total=None)
         self._logged_at = time.monotonic()
-
-    def __enter__(self) -> Self:
-        if self._console.is_terminal:
-            self._bar.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._console.is_terminal:
-            self._bar.stop()
+        self.live = self._bar if self._console.is_terminal else nullcontext()  # the bar shows while this is entered
 
     def prepared(self, learner: Learner, dropped: Counter[str], progress: Progress) -> None:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())
         self._say(f"Training on {len(learner.corpus):,} pairs; dropped {reasons or 'none'}.")
         if not self._job.dev:
             self._say(f"Validating on pairs held out in {self._job.folder / 'training' / 'dev.tsv'}.")
-        sizes = (
-            len(one.pieces) for one in (learner.checkpoint.source_vocabulary, learner.checkpoint.target_vocabulary)
-        )
+        sizes = len(learner.checkpoint.source_vocabulary.pieces), len(learner.checkpoint.target_vocabulary.pieces)
         parameters = sum(parameter.numel() for parameter in learner.trainable().values())
         self._say("Vocabularies of {:,} and {:,} tokens; {:,} parameters in each update.".format(*sizes, parameters))
         if progress.step:
@@ -73,6 +63,5 @@ class TrainingDisplay(Observer):
 
 
 def _name(validation: Validation) -> str:
-    if validation.averaged > 1:
-        return f"the mean of the last {validation.averaged} snapshots"
-    return f"step {validation.step:,}"
+    count = validation.averaged
+    return f"the mean of the last {count} snapshots" if count > 1 else f"step {validation.step:,}"

@@ -20,8 +20,7 @@ _ALL_QUOTED = re.compile(r'(?:"(?:[^"]|"")*+"\t*)++')
 
 
 def read_parallel(source_path: StrPath, target_path: StrPath) -> Iterator[tuple[str, str]]:
-    source_count = target_count = 0
-    unmatched_text = False
+    source_count, target_count, unmatched_text = 0, 0, False
     for source, target in zip_longest(read_lines(source_path), read_lines(target_path)):
         source_count += source is not None
         target_count += target is not None
@@ -67,8 +66,7 @@ def _find_columns(head: Sequence[list[str]], path: StrPath, source: str, target:
     full = [number for number, row in enumerate(head) if sum(bool(cell.strip()) for cell in row) > 1]
     if not full:
         if head:
-            cause = "has no tab-separated columns; give a TSV or TMX file, or two line-parallel files"
-            raise InputError(cause, path)
+            raise InputError("has no tab-separated columns; give a TSV or TMX file, or two line-parallel files", path)
         return (0, 1), 0
     header = [cell.strip().strip('"').casefold() for cell in head[full[0]]]
     codes = [languages.recognise(cell) or "" for cell in header]

@@ -65,9 +65,7 @@ def _read_bilingual(path: StrPath, source: str, target: str) -> Iterator[Pair]:
 def _read_document(path: StrPath, source: str, target: str) -> Iterator[Pair]:
     """The reviewed translations; the file may run in either direction."""
     document = documents.load(path)
-    declared = [
-        language and languages.base(language) for language in (document.source_language, document.target_language)
-    ]
+    declared = [tag and languages.base(tag) for tag in (document.source_language, document.target_language)]
     for step in (1, -1):
         wanted = [languages.base(language) for language in (source, target)[::step]]
         if all(found in (None, "", language) for found, language in zip(declared, wanted, strict=True)):

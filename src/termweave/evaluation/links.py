@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from termweave.errors import InputError
@@ -18,8 +17,7 @@ class Links(NamedTuple):
     possible: frozenset[Link]  # includes the sure ones
 
 
-@dataclass(frozen=True, slots=True)
-class AlignmentScores:
+class AlignmentScores(NamedTuple):
     aer: Score
     precision: float
     recall: float

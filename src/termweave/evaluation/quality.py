@@ -1,37 +1,31 @@
 """BLEU and chrF, as sacreBLEU computes them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+
+from sacrebleu.metrics.base import Metric
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 from termweave.errors import InputError
 from termweave.evaluation.scores import Score, bootstrap
 from termweave.languages.codes import base, uses_spaces
 
-if TYPE_CHECKING:
-    from sacrebleu.metrics.base import Metric
-
 
 def bleu(translations: Sequence[str], references: Sequence[str], language: str) -> Score:
-    from sacrebleu.metrics.bleu import BLEU
-
     # sacreBLEU's own choice for Japanese needs MeCab, which isn't installed with termweave.
     tokeniser = "13a" if uses_spaces(language) else "zh" if base(language) in ("zh", "yue") else "char"
     return _score(BLEU(tokenize=tokeniser, force=True), translations, references)
 
 
 def chrf(translations: Sequence[str], references: Sequence[str]) -> Score:
-    from sacrebleu.metrics.chrf import CHRF
-
     return _score(CHRF(), translations, references)
 
 
-def _score(metric: "Metric", translations: Sequence[str], references: Sequence[str]) -> Score:
+def _score(metric: Metric, translations: Sequence[str], references: Sequence[str]) -> Score:
     if not translations or len(translations) != len(references):
         raise InputError(f"can't score {len(translations)} translations against {len(references)} references")
     # sacreBLEU's own bootstrap holds all resamples at once, which is gigabytes for a large test set. So do its
     # n-gram tables, unless sentences go in one by one.
-    statistics = [
-        metric._extract_corpus_statistics([translation], [[reference]])[0]
-        for translation, reference in zip(translations, references, strict=True)
-    ]
+    pairs = zip(translations, references, strict=True)
+    statistics = [metric._extract_corpus_statistics([text], [[reference]])[0] for text, reference in pairs]
     return bootstrap(statistics, lambda sums: metric._compute_score_from_stats(sums).score, str(metric.get_signature()))

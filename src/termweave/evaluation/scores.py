@@ -1,7 +1,7 @@
 """A corpus score with its bootstrap interval."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,7 @@ RESAMPLES = 1000
 _SEED = 12345
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(NamedTuple):
     value: float  # from 0 to 100
     interval: tuple[float, float]  # holds 95% of the resampled scores
     signature: str = ""  # the settings that a comparable score must share

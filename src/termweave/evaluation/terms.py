@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 from termweave.evaluation.scores import Score, bootstrap
 from termweave.glossary.checking import pair_with_targets
@@ -14,8 +15,7 @@ Outcome = tuple[Entry, bool]  # a term that was called for, and whether it is th
 _LONGEST_GROUP = 4
 
 
-@dataclass(frozen=True, slots=True)
-class TermAccuracy:
+class TermAccuracy(NamedTuple):
     score: Score
     by_length: dict[str, tuple[int, int]]  # found and called for, by the source term's words: "1", "2", "3", "4+"
 
@@ -36,9 +36,7 @@ def term_accuracy(sentences: Sequence[Sequence[Outcome]]) -> TermAccuracy | None
     counts = [(sum(found for _, found in outcomes), len(outcomes)) for outcomes in sentences if outcomes]
     if not counts:
         return None
-    groups = Counter(
-        (min(len(entry.source.split()), _LONGEST_GROUP), found) for outcomes in sentences for entry, found in outcomes
-    )
+    groups = Counter((min(len(entry.source.split()), _LONGEST_GROUP), found) for entry, found in chain(*sentences))
     by_length = {
         f"{words}{'+' * (words == _LONGEST_GROUP)}": (groups[words, True], groups[words, True] + groups[words, False])
         for words, _ in sorted(groups)

@@ -1,9 +1,9 @@
 """Attention as Bahdanau et al. draw it: source words across, target words down, from black (0) to white (1)."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import islice
+from unicodedata import east_asian_width
 
 from termweave.translation.results import Alignment
 
@@ -29,21 +29,14 @@ def heat_map(alignments: Iterable[Alignment]) -> str:
         maps.append(f'<g transform="translate({left} {top})">{"".join(_draw(alignment))}</g>')
         width = max(width, left + _CELL * len(alignment.source_words) + _MARGIN)
         height = top + _CELL * len(alignment.target_words) + 2 * _MARGIN
-    return "\n".join(
-        [
-            '<svg xmlns="http://www.w3.org/2000/svg"',
-            f'  width="{width}" height="{height}" viewBox="0 0 {width} {height}">',
-            f'<title>Attention</title><style>{_STYLE}</style><rect width="100%" height="100%" fill="#fff"/>',
-            *maps,
-            "</svg>\n",
-        ]
-    )
+    size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
+    head = f'<title>Attention</title><style>{_STYLE}</style><rect width="100%" height="100%" fill="#fff"/>'
+    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size}>', head, *maps, "</svg>\n"])
 
 
 def _draw(alignment: Alignment) -> Iterator[str]:
-    sources, targets = (
-        [escape(_label(word)) for word in words] for words in (alignment.source_words, alignment.target_words)
-    )
+    sources = [escape(_label(word)) for word in alignment.source_words]
+    targets = [escape(_label(word)) for word in alignment.target_words]
     yield f'<rect width="{_CELL * len(sources)}" height="{_CELL * len(targets)}"/>'
     for column, word in enumerate(sources):
         yield f'<text transform="translate({_CELL * column + 15} -6) rotate(-90)">{word}</text>'
@@ -67,7 +60,5 @@ def _label(word: str) -> str:
 
 
 def _room(words: Iterable[str]) -> int:
-    widths = (
-        sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in _label(word)) for word in words
-    )
+    widths = (sum(1 + (east_asian_width(letter) in "WF") for letter in _label(word)) for word in words)
     return _LETTER * max(widths) + 12

@@ -5,12 +5,10 @@ import shutil
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from itertools import pairwise
-from tempfile import TemporaryFile
 from typing import IO
 
 from termweave.languages.codes import english_name
@@ -33,11 +31,8 @@ class ReviewPage:
         terms = translation.terms
         problems = [warning.message for warning in translation.warnings]
         # A term's trouble is listed unless a warning already names the term.
-        problems += [
-            describe(term)
-            for term in terms
-            if term.status is not TermStatus.PLACED and not any(term.target in problem for problem in problems)
-        ]
+        troubled = (term for term in terms if term.status is not TermStatus.PLACED)
+        problems += [describe(term) for term in troubled if not any(term.target in problem for problem in problems)]
         self._segments[bool(problems)] += 1
         self._statuses.update(term.status for term in terms)
         called_for = [term for term in terms if term.status is not TermStatus.FORBIDDEN]
@@ -57,7 +52,8 @@ class ReviewPage:
         style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("review.css", "review.js"))
         source, target = escape(english_name(self._source)), escape(english_name(self._target))
         legend = " ".join(f'<mark class="{status}">{self._statuses[status]:,} {status}</mark>' for status in TermStatus)
-        policy = f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
+        digests = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
+        policy = "default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'".format(*digests)
         file.write(
             f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'
             f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
@@ -75,14 +71,6 @@ class ReviewPage:
                 shutil.copyfileobj(self._rows[flagged], file)
                 file.write(b"</section>\n")
         file.write(f"</main><script>{script}</script></body></html>\n".encode())
-
-
-@contextmanager
-def open_review_page(file: IO[bytes], source: str, target: str) -> Iterator[ReviewPage]:
-    with TemporaryFile() as flagged, TemporaryFile() as clean:
-        page = ReviewPage(flagged, clean, source, target)
-        yield page
-        page.write(file)
 
 
 def describe(term: Term) -> str:
@@ -118,7 +106,3 @@ def _marked(text: str, terms: Sequence[tuple[Span, Term]]) -> str:
 def _runs(start: int, end: int, labels: dict[int, int] | dict[int, Term]) -> Iterator[Span]:
     changes = (place for place in range(start + 1, end) if labels.get(place) != labels.get(place - 1))
     return pairwise([start, *changes, end])
-
-
-def _digest(text: str) -> str:
-    return "sha256-" + b64encode(sha256(text.encode()).digest()).decode()

@@ -5,19 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from tempfile import TemporaryFile
+from typing import BinaryIO
 
 from termweave.errors import InputError
 from termweave.files import StrPath, write_atomically
-from termweave.reports.review_page import open_review_page
+from termweave.reports.review_page import ReviewPage
 from termweave.translation.results import Translation
 
 VERSION = 1  # of the JSON Lines records
-
-
-class Report(Protocol):
-    def add(self, translation: Translation, place: str) -> None:
-        """`place` tells a reader where the segment is: "line 3", or a unit's id."""
 
 
 class JsonLinesReport:
@@ -25,6 +21,7 @@ class JsonLinesReport:
         self._file = file
 
     def add(self, translation: Translation, place: str) -> None:
+        """`place` tells a reader where the segment is: "line 3", or a unit's id."""
         record = {
             "version": VERSION,
             "place": place,
@@ -38,6 +35,9 @@ class JsonLinesReport:
         self._file.write(json.dumps(record, ensure_ascii=False, default=int).encode(errors="backslashreplace") + b"\n")
 
 
+Report = JsonLinesReport | ReviewPage
+
+
 @contextmanager
 def open_report(path: StrPath, source: str, target: str) -> Iterator[Report]:
     """A .jsonl file for programs or an .html page for people. If the block fails, an older report stays whole."""
@@ -48,5 +48,6 @@ def open_report(path: StrPath, source: str, target: str) -> Iterator[Report]:
         if suffix == ".jsonl":
             yield JsonLinesReport(file)
         else:
-            with open_review_page(file, source, target) as page:
-                yield page
+            with TemporaryFile() as flagged, TemporaryFile() as clean:
+                yield (page := ReviewPage(flagged, clean, source, target))
+                page.write(file)

@@ -2,15 +2,8 @@
 
 from dataclasses import dataclass
 
-from termweave.encoding import (
-    BYTE_ORDER_MARK,
-    DECLARATION_REACH,
-    Declaration,
-    Name,
-    choose_codec,
-    declared_codec,
-    decode_as,
-)
+from termweave import encoding
+from termweave.encoding import BYTE_ORDER_MARK, DECLARATION_REACH, Declaration, Name
 from termweave.encoding import XML_DECLARATION as XML_DECLARATION
 
 
@@ -23,11 +16,11 @@ class Encoding:
 
     @classmethod
     def of(cls, data: bytes, name: Name, declaration: Declaration = None) -> "Encoding":
-        codec = choose_codec(data, name, declaration)
+        codec = encoding.choose_codec(data, name, declaration)
         return cls(codec, data[:4].decode(codec, "ignore").startswith(BYTE_ORDER_MARK), declaration)
 
     def decode(self, data: bytes, name: Name) -> str:
-        return decode_as(self.codec, data, name)
+        return encoding.decode_as(self.codec, data, name)
 
     def encode(self, text: str) -> bytes:
         return (BYTE_ORDER_MARK * self.marked + text).encode(self.codec, self.errors)
@@ -35,7 +28,7 @@ class Encoding:
     def encode_translated(self, text: str) -> bytes:
         """In this encoding where it holds the text and agrees with the file's declaration; otherwise in UTF-8."""
         found = self.declaration and self.declaration.search(text, 0, DECLARATION_REACH)
-        if not found or self.codec.startswith(declared_codec(text, self.declaration) or "unknown"):
+        if not found or self.codec.startswith(encoding.declared_codec(text, self.declaration) or "unknown"):
             try:
                 return self.encode(text)
             except UnicodeEncodeError:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from termweave.errors import InputError
@@ -39,8 +38,7 @@ class _Heading(NamedTuple):
     language: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Layout:
+class Layout(NamedTuple):
     """Column numbers. Each side has groups of synonym columns, of which the first with a term in it counts."""
 
     sources: Sequence[Sequence[int]]

@@ -37,9 +37,8 @@ def read_rows(text: str, path: StrPath) -> Iterator[Row]:
             yield line, list(map(str.strip, cells))
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"has a cell whose quotation marks don't pair up, or is too long ({error})", path, line
-        ) from error
+        cause = f"has a cell whose quotation marks don't pair up, or is too long ({error})"
+        raise InputError(cause, path, line) from error
 
 
 def format_row(cells: Iterable[str], separator: str) -> str:
@@ -74,6 +73,5 @@ def _is_quoted(text: str) -> bool:
 
 def _is_padded(text: str, separator: str) -> bool:
     """Whether spaces follow closing quotation marks, as in `"folder" , "Ordner"`."""
-    return '" ' in text and bool(
-        re.search(rf'(^|{re.escape(separator)}) *"[^"\r\n]+" +({re.escape(separator)}|\r?$)', text, re.MULTILINE)
-    )
+    mark = re.escape(separator)
+    return '" ' in text and bool(re.search(rf'(^|{mark}) *"[^"\r\n]+" +({mark}|\r?$)', text, re.MULTILINE))

@@ -57,9 +57,8 @@ def serving(offered: Iterable[str], wanted: str, other_side: str, path: StrPath)
     it is the only one. Another script never does.
     """
     variants = [tag for tag in dict.fromkeys(offered) if base(tag) == base(wanted) and tag != other_side]
-    variants = [
-        tag for tag in variants if tag == base(tag) or _script_and_region(tag)[0] == _script_and_region(wanted)[0]
-    ]
+    script = _script_and_region(wanted)[0]
+    variants = [tag for tag in variants if tag == base(tag) or _script_and_region(tag)[0] == script]
     same = [tag for tag in variants if tag != base(tag) and _script_and_region(tag) == _script_and_region(wanted)]
     main = [tag for tag in variants if _script_and_region(tag) == _script_and_region(base(wanted))]
     ranked = dict.fromkeys([wanted, *same, base(wanted), *main])

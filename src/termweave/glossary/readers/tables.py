@@ -35,8 +35,8 @@ class Table:
         rows = (row for row in rows if any(row[1]) and not (row[1][0][:1] == "#" and _is_comment(row[1])))
         head = list(islice(rows, _HEADER_REACH))
         if _names_pair_in_each_row(head):
-            self._layout = Layout([[0]], [[1]], {})
-            self._rows: Iterable[Row] = (row for row in chain(head, rows) if _is_for(row[1], source, target))
+            self._layout, pair = Layout([[0]], [[1]], {}), [base(source), base(target)]
+            self._rows: Iterable[Row] = (row for row in chain(head, rows) if list(map(base, row[1][2:])) == pair)
             return
         first = next((index for index, (_, cells) in enumerate(head) if sum(map(bool, cells)) > 1), 0)
         for index, (_, cells) in enumerate(head[first:], first):
@@ -71,15 +71,13 @@ class Table:
                 sources = _first_group(cells, layout.sources)
                 targets = _alternatives(_first_group(cells, layout.targets), sources)
             note = " ".join([cells[at] for at in note_columns]).strip()
-            if (details := known_details.get(key := tuple([cells[at] for at in detail_columns]))) is None:
-                details = known_details[key] = self._details(cells, line)
-            forbidden = targets if details.forbids_target else details.forbidden
+            if (about := known_details.get(key := tuple([cells[at] for at in detail_columns]))) is None:
+                about = known_details[key] = self._details(cells, line)
+            forbidden = targets if about.forbids_target else about.forbidden
             for source in sources or [""]:
-                accepted = (source,) if details.keep else () if details.forbids_target else targets
+                accepted = (source,) if about.keep else () if about.forbids_target else targets
                 if forbidden or (source and accepted):
-                    yield Entry(
-                        source, accepted if source else (), forbidden, details.exact, details.part_of_speech, note
-                    )
+                    yield Entry(source, accepted if source else (), forbidden, about.exact, about.part_of_speech, note)
 
     def _check_width(self, cells: list[str], line: int) -> None:
         width = self._layout.width
@@ -90,9 +88,8 @@ class Table:
             raise InputError("has another separator than the other lines", self._path, line)
 
     def _details(self, cells: list[str], line: int) -> _Details:
-        details = {
-            role: next(filter(None, (cells[at] for at in ats)), "") for role, ats in self._layout.details.items()
-        }
+        columns = self._layout.details.items()
+        details = {role: next(filter(None, (cells[at] for at in ats)), "") for role, ats in columns}
         untranslatable = bool(details.get("translatable")) and not self._flag(details, "translatable", line)
         # This column either marks the row's own target as forbidden, or lists other terms that are.
         listed = details.get("forbidden", "")
@@ -120,18 +117,8 @@ def _is_comment(cells: list[str]) -> bool:
 
 def _names_pair_in_each_row(rows: Sequence[Row]) -> bool:
     """DeepL's layout, which has no header: source, target, source language, target language."""
-    return (
-        bool(rows)
-        and all(
-            len(cells) == 4 and all(len(base(cell)) == 2 and recognise(cell) for cell in cells[2:])
-            for _, cells in rows[:2]
-        )
-        and (len(rows) > 1 or not all(map(recognise, rows[0][1])))
-    )
-
-
-def _is_for(cells: list[str], source: str, target: str) -> bool:
-    return [base(cell) for cell in cells[2:]] == [base(source), base(target)]
+    has_pair = (len(row) == 4 and all(len(base(c)) == 2 and recognise(c) for c in row[2:]) for _, row in rows[:2])
+    return bool(rows) and all(has_pair) and (len(rows) > 1 or not all(map(recognise, rows[0][1])))
 
 
 def _first_group(cells: list[str], groups: Sequence[Sequence[int]]) -> list[str]:

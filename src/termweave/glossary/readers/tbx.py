@@ -66,18 +66,13 @@ def _entries(sources: list[Term], targets: list[Term], facts: Facts, flags: str)
     accepted = tuple(text for text, _ in sorted(allowed, key=lambda term: not term[1].startswith("preferred")))
     keep = "read-only" in flags or facts.get("Translation needed", "").lower() == "no"
     note = facts.get("note") or facts.get("definition", "")
-    if not sources:
+    if not sources or not (accepted or forbidden or keep):
         return [Entry("", (), forbidden, note=note)] if forbidden else []
     # Synonyms share a part of speech, which is often given for only one of them.
     described = [about for _, about in reversed(sources)] + [facts] + [about for _, about in targets]
     kind = next(filter(None, (about.get("partOfSpeech") for about in described)), "")
-    return [
-        Entry(
-            text, (text,) if keep else accepted, forbidden, False, part_of_speech(about.get("partOfSpeech", kind)), note
-        )
-        for text, about in sources
-        if accepted or forbidden or keep
-    ]
+    kinds = ((text, part_of_speech(about.get("partOfSpeech", kind))) for text, about in sources)
+    return [Entry(text, (text,) if keep else accepted, forbidden, False, own_kind, note) for text, own_kind in kinds]
 
 
 def _status(about: Facts) -> str:
