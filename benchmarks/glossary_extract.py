@@ -10,14 +10,14 @@ from pathlib import Path
 
 from termweave import Glossary, Translator
 from termweave.corpora import read_pairs
-from termweave.languages.forms import lemma
+from termweave.languages import language_of
 from termweave.translation.extraction import extract_terms
 
 DEPTHS = (25, 50, 100, 200, 500)
 
 
 def key(term, language):
-    return tuple(lemma(word, language).casefold() for word in term.split())
+    return tuple(language_of(language).lemma(word).casefold() for word in term.split())
 
 
 def main():

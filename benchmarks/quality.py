@@ -12,13 +12,10 @@ from collections import Counter
 from pathlib import Path
 
 from termweave import Glossary, Translation, Translator
+from termweave.backends.protocol import Request, ask
 from termweave.evaluation.links import alignment_scores, parse_links
 from termweave.evaluation.quality import bleu, chrf
 from termweave.evaluation.terms import listed_outcomes, term_accuracy
-from termweave.search.beam import search
-from termweave.search.jobs import Job, Settings
-from termweave.text.subwords import decode
-from termweave.translation.repair.plans import longest_translation
 
 # Written apart from the product's own patterns, so that a placeholder which they overlook counts as lost.
 PLACEHOLDER = re.compile(
@@ -107,12 +104,8 @@ def is_repaired(result: Translation) -> bool:
 
 def unprotected(translator: Translator, sources: list[str]) -> list[str]:
     """The same model and search on the lines as they are."""
-    direction = translator._direction
-    checkpoint, frame = direction.checkpoint, direction.frame
-    encoded = [checkpoint.source_vocabulary.encode(source).tokens for source in sources]
-    jobs = [Job(direction.framed(one), frame.end, longest_translation(len(one)), frame.banned) for one in encoded]
-    found = search(direction.model, jobs, Settings(), direction.continues_word)
-    return [decode(checkpoint.target_vocabulary, best.tokens)[0] for best, *_ in found]
+    submit = translator._backend.submitter(beam=4)
+    return [future.result()[0].text for future in [submit(ask(Request(source))) for source in sources]]
 
 
 def links(translator: Translator, options: Namespace) -> None:

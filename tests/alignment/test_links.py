@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termweave.alignment.links import Attention, links, spaced_words, words
+from termweave.alignment.links import SoftAlignment, links, spaced_words, words
 from termweave.alignment.symmetrise import grow_diag_final_and
 from termweave.text.edits import span_array
 
@@ -10,7 +10,7 @@ from termweave.text.edits import span_array
 def test_attention_is_summed_over_a_words_tokens():
     source, target = span_array([(0, 2), (2, 3), (4, 5)]), span_array([(0, 1), (2, 2), (2, 4)])
     weights = np.float32([[0.1, 0.2, 0.7], [0.5, 0.25, 0], [0.25, 0.5, 0]])
-    pooled = Attention(source, target, weights).between(spaced_words("abc d"), spaced_words("x yz"))
+    pooled = SoftAlignment(source, target, weights).between(spaced_words("abc d"), spaced_words("x yz"))
     np.testing.assert_allclose(pooled, [[0.3, 0.7], [1.5, 0]], rtol=1e-6)
 
 

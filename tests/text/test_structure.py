@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from termweave.languages import language_of
 from termweave.languages.casing import is_all_caps, is_title_case, ordinary_case
-from termweave.languages.determiners import determiner_before
 from termweave.languages.sentences import sentences, within_limit
 from termweave.text.edits import Edited, span_array
 from termweave.text.markup import Role, flatten
@@ -60,7 +60,7 @@ def test_sentences(text, expected):
 
 def test_a_long_sentence_is_cut_at_clauses_and_outside_terms():
     text = "one two three, four five six, seven eight nine; ten eleven twelve"
-    parts = within_limit(text, (0, len(text)), [(8, 19)], lambda part: len(part) / 30)
+    parts = within_limit(text, (0, len(text)), [(8, 19)], lambda start, end: (end - start) / 30)
     assert [text[slice(*span)] for span in parts] == [
         "one two three, four five six,",
         "seven eight nine;",
@@ -82,18 +82,21 @@ def test_spans_follow_edits_both_ways():
 
 
 def test_casing():
-    assert [is_all_caps(text, "en") for text in ("CLOSE THE DOOR", "WARNING", "PDF", "Close it")] == [
+    assert [is_all_caps(text, language_of("en")) for text in ("CLOSE THE DOOR", "WARNING", "PDF", "Close it")] == [
         True,
         True,
         False,
         False,
     ]
-    assert [is_title_case(text) for text in ("Go to Next Page", "Open", "We met Anna yesterday")] == [
+    assert [
+        is_title_case(text, language_of("en")) for text in ("Go to Next Page", "Open", "We met Anna yesterday")
+    ] == [
         True,
         False,
         False,
     ]
-    assert ordinary_case("Send Files To Zyxwell With USB", "en") == "Send files to Zyxwell with USB"
+    assert not is_title_case("Der Weg ist das Ziel.", language_of("de"))
+    assert ordinary_case("Send Files To Zyxwell With USB", language_of("en")) == "Send files to Zyxwell with USB"
 
 
 @pytest.mark.parametrize(
@@ -106,5 +109,5 @@ def test_casing():
     ],
 )
 def test_determiners(before, language, gender, expected):
-    found = determiner_before(before + "Ding", len(before), language)
-    assert {text for text, _ in found.for_gender(gender)} == set(expected)
+    found = language_of(language).genders.agreeing(before + "Ding", len(before), gender)
+    assert {text + " " for _, text, _ in found} == set(expected)

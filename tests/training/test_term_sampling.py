@@ -7,7 +7,8 @@ import pytest
 from support.checkpoints import pieces_of, segmenter, toy_checkpoint
 
 from termweave import Glossary
-from termweave.backends.local.direction import Members, load_members
+from termweave.backends.local.backend import LocalBackend
+from termweave.backends.local.direction import term_tokens
 from termweave.checkpoints.checkpoint import LearnedTerms
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.decoding import AlignmentLayer, Scored, Source, TermPair
@@ -18,7 +19,6 @@ from termweave.training.recipes.finetuning import TermSettings
 from termweave.training.terms.examples import TermSampler, cut_around, draw_terms, plugged_tokens, targets_by_length
 from termweave.training.terms.finding import AlignedTerms, FoundTerm, function_words, glossary_terms
 from termweave.training.terms.token_alignment import TokenAligner
-from termweave.translation.repair.plans import term_tokens
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +43,8 @@ def test_aligned_terms_are_whole_words_that_translate_each_other(t5):
         source[0]: target
         for source, target in encoded(t5, ("car", "Auto"), ("costs", "kostet"), ("says", "sagt"), ("dealer", "Händler"))
     }
-    aligner = TokenAligner(load_members([t5], "int8", "cpu", False).direction("en", "de"), [pair], likely)
-    aligner.view = AlignmentLayer(layer=1)  # one sentence can't tell the layers apart
+    aligner = TokenAligner(LocalBackend.load([t5], ("en", "de"), shortcuts=False).direction, [pair], likely)
+    aligner.layer = AlignmentLayer(layer=1)  # one sentence can't tell the layers apart
     [candidates] = AlignedTerms(aligner, t5, "en", "de", max_words=5).find([pair], common=({"the"}, {"das", "der"}))
     one_word = {"red": "rote", "car": "Auto", "costs": "kostet", "euros": "Euro", "says": "sagt", "dealer": "Händler"}
     longer = {
@@ -71,10 +71,10 @@ def test_the_layer_and_the_step_that_align_are_found(lag):
 
     checkpoint, pair = toy_checkpoint(), ((5, 6, 7, 8), (15, 16, 17, 18))
     direction = replace(
-        Members([checkpoint], [load_model(checkpoint)], stored=False).direction("en", "de"), model=Monotone()
+        LocalBackend([(checkpoint, load_model(checkpoint))], ("en", "de"), stored=False).direction, model=Monotone()
     )
     aligner = TokenAligner(direction, [pair], {6: [16], 7: [17], 8: [18]})
-    assert aligner.view == (2, lag)
+    assert aligner.layer == (2, lag)
     np.testing.assert_array_equal(*aligner.attention([pair]), np.eye(4))
 
 

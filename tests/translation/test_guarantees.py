@@ -123,7 +123,7 @@ def test_a_stream_reads_only_a_little_ahead(babbler):
 
 
 def test_a_short_request_overtakes_a_long_one_and_gets_the_same_translation(babbler, monkeypatch):
-    [alone], scheduler, step = babbler.translate(["the house"]), babbler._scheduler, Scheduler._step
+    [alone], scheduler, step = babbler.translate(["the house"]), babbler._backend._scheduler, Scheduler._step
     both_wait, by_worker = threading.Event(), {}
 
     def noted(self, key, *rest):

@@ -4,7 +4,7 @@ from support.documents import read, shout
 from termweave import Glossary
 from termweave.text.markup import flatten
 from termweave.translation.documents import translate_document
-from termweave.translation.memory import Memory
+from termweave.translation.memory import TranslationMemory
 from termweave.translation.results import Term, TermStatus, Translation
 
 BOLD = '<bpt i="{0}" x="{1}"/>{2}<ept i="{0}"/>'.format
@@ -32,7 +32,7 @@ def memory(tmp_path):
         f'<tu><tuv lang="EN-US"><seg>{en}</seg></tuv><tuv lang="de"><seg>{de}</seg></tuv></tu>' for en, de in UNITS
     )
     (tmp_path / "m.tmx").write_text(f"<tmx><body>{''.join(units)}</body></tmx>", encoding="utf-8")
-    return Memory.load([tmp_path / "m.tmx"], "en", "de")
+    return TranslationMemory.load([tmp_path / "m.tmx"], "en", "de")
 
 
 def test_only_exact_matches_are_reused(memory):

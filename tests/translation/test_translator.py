@@ -158,7 +158,7 @@ def test_each_text_may_have_its_own_glossary(translator):
 
 def test_the_attention_of_t5_is_read_in_its_second_layer_as_a_token_is_read(translator):
     """On gold links, that has half the error rate of the best layer at the step before."""
-    assert translator._direction.view == (1, 0)
+    assert translator._backend.calibration.alignment_layer == (1, 0)
 
 
 def test_align_finds_crossing_links(translator):
@@ -176,6 +176,7 @@ def test_an_ensemble_of_one_model_twice_translates_as_that_model():
     ("texts", "options", "error", "cause"),
     [
         ("one string", {}, InputError, "list of texts"),
+        ([None], {}, InputError, "must be a string"),
         (["a" * 100_001], {}, InputError, "limit of 100,000"),
         (["<b>" * 101 + "a" + "</b>" * 101], {}, InputError, "nested deeper"),
         (["a"], {"glossary": {"a": "b"}}, InputError, "Glossary"),

@@ -33,8 +33,8 @@ def overlaps(left: Ints, right: Ints) -> NDArray[np.bool_]:
 
 
 @dataclass(frozen=True, slots=True)
-class Attention:
-    """Each token is known by its characters, so the weights stay true through edits to either text."""
+class SoftAlignment:
+    """Attention between two texts. Each token is known by its characters, so the weights stay true through edits."""
 
     source: Ints  # [source tokens, 2]
     target: Ints  # [target tokens, 2]
@@ -47,6 +47,26 @@ class Attention:
         # einsum keeps these small products away from BLAS, whose threads would compete with the engine's.
         result: Floats = np.einsum("wt,tv->wv", rows.astype(np.float32), np.einsum("ts,sv->tv", self.weights, shares))
         return result
+
+    @classmethod
+    def diagonal(cls, source: str, target: str) -> "SoftAlignment":
+        """A guess, for a back end that doesn't align: words keep their order."""
+        columns, rows = words(source), words(target)
+        weights = np.zeros((len(rows), len(columns)), np.float32)
+        weights[np.arange(len(rows)), np.arange(len(rows)) * len(columns) // max(len(rows), 1)] = 1
+        return cls(columns, rows, weights)
+
+    def focus(self, source: str) -> tuple[float, float]:
+        """A target token's mean attention to the one source token with letters that it looks at most, and to all."""
+        weights = self.weights[:, [any(map(str.isalpha, source[start:end])) for start, end in self.source.tolist()]]
+        return (float(weights.max(axis=1).mean()), float(weights.sum(axis=1).mean())) if weights.size else (0.0, 0.0)
+
+    def beside(self, other: "SoftAlignment") -> "SoftAlignment":
+        """Both as one, with no attention between them."""
+        rows, columns = self.weights.shape
+        weights = np.zeros((rows + len(other.target), columns + len(other.source)), np.float32)
+        weights[:rows, :columns], weights[rows:, columns:] = self.weights, other.weights
+        return SoftAlignment(np.vstack([self.source, other.source]), np.vstack([self.target, other.target]), weights)
 
 
 def _balanced(weights: Floats) -> Floats:

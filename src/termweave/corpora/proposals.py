@@ -9,10 +9,8 @@ from typing import NamedTuple
 import regex
 
 from termweave.alignment.phrases import phrase_pairs
-from termweave.languages.codes import base, uses_spaces
-from termweave.languages.dictionary import listed_lemma
-from termweave.languages.forms import lemma
-from termweave.languages.grammar import FUNCTION_WORDS, Use, use_of
+from termweave.languages import language_of
+from termweave.languages.base import Use
 from termweave.languages.tokens import takes_any_case
 
 MAX_WORDS = 4
@@ -37,7 +35,7 @@ class Proposal:
     score: float
 
 
-class Phrase(NamedTuple):
+class Ngram(NamedTuple):
     key: Key
     text: str
 
@@ -48,24 +46,24 @@ class Phrase(NamedTuple):
 
 @dataclass(slots=True)
 class _Evidence:
-    translations: Counter[tuple[Phrase, Phrase]] = field(default_factory=Counter)
+    translations: Counter[tuple[Ngram, Ngram]] = field(default_factory=Counter)
     as_noun: int = 0
     alone: int = 0  # occurrences that aren't the beginning of a longer run of content words
 
 
 def spaced(text: str, language: str) -> str:
     """Text to align. Links join what spaces separate, so a script without them gets one after each letter."""
-    return text if uses_spaces(language) else " ".join(_UNSPACED_LETTER.sub(r" \g<0> ", text).split())
+    return text if language_of(language).spaced else " ".join(_UNSPACED_LETTER.sub(r" \g<0> ", text).split())
 
 
 class _Side:
     """Reads one language's phrases."""
 
     def __init__(self, language: str) -> None:
-        self.language = base(language)
-        self.max_words = MAX_WORDS if uses_spaces(language) else 2 * MAX_WORDS
+        self.language = language_of(language)
+        self.max_words = MAX_WORDS if language_of(language).spaced else 2 * MAX_WORDS
 
-    def phrase(self, words: Sequence[str], span: range) -> Phrase | None:
+    def phrase(self, words: Sequence[str], span: range) -> Ngram | None:
         """None for a phrase that can't be a term."""
         found = len(span) <= self.max_words and _PHRASE.fullmatch(" ".join(words[span.start : span.stop]))
         if not found or len(found[1]) < 2:
@@ -73,18 +71,18 @@ class _Side:
         parts = found[1].split()
         if not self.is_content(parts[0]) or not self.is_content(parts[-1]):
             return None
-        key = tuple(lemma(part, self.language).lower() for part in parts)
-        return Phrase(key, (" " if uses_spaces(self.language) else "").join(map(self._plain_case, parts)))
+        key = tuple(self.language.lemma(part).lower() for part in parts)
+        return Ngram(key, (" " if self.language.spaced else "").join(map(self._plain_case, parts)))
 
     def is_content(self, word: str) -> bool:
-        if self.language in FUNCTION_WORDS:
-            return word.isupper() or word.lower() not in FUNCTION_WORDS[self.language]
-        return len(word) > 3 or not word.islower() or not uses_spaces(self.language)
+        if self.language.function_words:
+            return word.isupper() or word.lower() not in self.language.function_words
+        return len(word) > 3 or not word.islower() or not self.language.spaced
 
     def _plain_case(self, word: str) -> str:
         """Without the capital that only a title or a sentence's start gave it."""
-        keeps_capital = self.language == "de" and listed_lemma(word, "de")
-        is_common_word = takes_any_case(word) and listed_lemma(word.lower(), self.language)
+        keeps_capital = self.language.capitalises_nouns and self.language.listed(word)
+        is_common_word = takes_any_case(word) and self.language.listed(word.lower())
         return word.lower() if is_common_word and not keeps_capital else word
 
 
@@ -124,4 +122,4 @@ def _best(seen: _Evidence, target_counts: Counter[Key]) -> Proposal:
 def _is_noun(words: list[str], span: range, language: str) -> bool:
     first = max(0, span.start - 2)
     context = [word.rstrip(".,:;!?") or "." for word in words[first : span.stop + 1]]
-    return use_of(context, span.start - first, span.stop - first - 1, False, base(language)) is Use.NOUN
+    return language_of(language).use_of(context, span.start - first, span.stop - first - 1, False) is Use.NOUN

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from termweave.languages import codes as languages
 
-_SEVERAL_SCRIPTS = ("zh", "sr")  # one variant can't stand in for another
-
 
 def closest(offered: Sequence[str], wanted: str, other_side: str) -> int | None:
     """The position of the same tag, else of the bare language, else of its home region (fr-FR), else of any variant.
@@ -15,7 +13,7 @@ def closest(offered: Sequence[str], wanted: str, other_side: str) -> int | None:
     tags = [_plain(tag) for tag in offered]
     language = languages.base(wanted)
     variants = [tag for tag in tags if languages.base(tag) == language]
-    if language in _SEVERAL_SCRIPTS and _plain(wanted) != language:
+    if language in languages.SEVERAL_SCRIPTS and _plain(wanted) != language:
         variants = []
     for choice in (_plain(wanted), language, f"{language}-{language}", *variants):
         if choice in tags and choice != _plain(other_side):

@@ -8,12 +8,12 @@ from sacrebleu.metrics.chrf import CHRF
 
 from termweave.errors import InputError
 from termweave.evaluation.scores import Score, bootstrap
-from termweave.languages.codes import base, uses_spaces
+from termweave.languages import language_of
 
 
 def bleu(translations: Sequence[str], references: Sequence[str], language: str) -> Score:
     # sacreBLEU's own choice for Japanese needs MeCab, which isn't installed with termweave.
-    tokeniser = "13a" if uses_spaces(language) else "zh" if base(language) in ("zh", "yue") else "char"
+    tokeniser = language_of(language).bleu_tokeniser
     return _score(BLEU(tokenize=tokeniser, force=True), translations, references)
 
 

@@ -8,8 +8,8 @@ from termweave.corpora.records import is_json_lines, located, parse_record
 from termweave.errors import InputError
 from termweave.files import MEBIBYTE, StrPath, read_text
 from termweave.glossary.glossary import Glossary
+from termweave.languages.base import word_set
 from termweave.languages.codes import normalise
-from termweave.languages.compounds import word_set
 
 MAX_FILE_SIZE = 256 * MEBIBYTE
 _SAMPLE_LENGTH = 20_000  # characters that tell a language

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.entries import Entry, Match, check_length
-from termweave.languages.codes import base
-from termweave.languages.dictionary import listed_lemma
-from termweave.languages.grammar import Use, use_of
+from termweave.languages import Language, language_of
+from termweave.languages.base import Use
 from termweave.languages.tokens import Token, takes_any_case, tokenise, words
-from termweave.languages.words import lemmas, relatives, word_forms
 
 Targets = str | Sequence[str]
 _USES = {"noun": Use.NOUN, "verb": Use.VERB}
@@ -32,12 +29,10 @@ class _Layer:
                 self.banned.append(entry)
                 continue
             key = " ".join(words(entry.source)).casefold()
-            if (same_key := self.entries.get(key)) is None:
-                self.entries[key] = [entry]
-            else:
-                _add(same_key, entry)
+            self.entries.setdefault(key, []).append(entry)
             while (key := key.rpartition(" ")[0]) and key not in self.beginnings:
                 self.beginnings.add(key)
+        self.entries |= {key: _merged(same) for key, same in self.entries.items() if len(same) > 1}
 
     def walk(self, readings: list[frozenset[str]], first: int) -> Iterator[tuple[int, list[Entry]]]:
         """The entries that may begin at token `first`, each with its last token."""
@@ -111,7 +106,7 @@ class Glossary:
         if not self:
             return []
         taken: dict[int, _Candidate] = {}
-        for candidate in sorted(self._candidates(text, base(language)), key=lambda candidate: candidate.rank):
+        for candidate in sorted(self._candidates(text, language_of(language)), key=lambda candidate: candidate.rank):
             places = range(candidate.first, candidate.last + 1)
             if not any(place in taken for place in places):
                 taken.update(dict.fromkeys(places, candidate))
@@ -119,10 +114,10 @@ class Glossary:
                 taken[winner.first] = winner._replace(match=_complete(winner.match, candidate.match.entry))
         return [candidate.match for place, candidate in sorted(taken.items()) if place == candidate.first]
 
-    def _candidates(self, text: str, language: str) -> Iterator[_Candidate]:
+    def _candidates(self, text: str, language: Language) -> Iterator[_Candidate]:
         tokens = tokenise(text)
         texts = [token.text for token in tokens]
-        readings = [_readings(word, language) for word in texts]
+        readings = list(map(language.readings, texts))
         for depth, layer in enumerate(reversed(self._layers)):
             for first in range(len(tokens)):
                 for last, entries in layer.walk(readings, first):
@@ -136,7 +131,7 @@ class Glossary:
                             continue
                         doubtful = False
                         if wanted := _USES.get(entry.part_of_speech or ""):
-                            use = use_of(texts, first, last, inflected, language)
+                            use = language.use_of(texts, first, last, inflected)
                             if use is not wanted and use in _USES.values():
                                 continue
                             rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
@@ -145,33 +140,12 @@ class Glossary:
                         yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful))
 
 
-@lru_cache(maxsize=1 << 14)
-def _readings(word: str, language: str) -> frozenset[str]:
-    """The case-folded words that an entry may have where the text has `word`."""
-    found = {form.casefold() for form in (word, *lemmas(word, language))}
-    # An entry's adjectives are inflected to agree with its noun, which English ones never are.
-    return frozenset(found if language == "en" else found | relatives(word, language))
-
-
-def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: str) -> bool:
+def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: Language) -> bool:
     if not takes_any_case(entry.source) or (entry.do_not_translate and entry.source != entry.source.lower()):
         return term == written
-    if not inflected:
-        return True
-    if language == "en":
-        return all(_is_english_form(word, form.lower(), entry) for word, form in zip(term, written, strict=True))
-    # A single word matches its own forms, but not the dictionary form that it is itself inflected from.
-    forms = {form.casefold() for form in word_forms(term[0], language)}
-    origins = {lemma.casefold() for lemma in lemmas(written[0], language)}
-    return len(term) > 1 or written[0].casefold() in forms or term[0].casefold() in origins
-
-
-def _is_english_form(word: str, form: str, entry: Entry) -> bool:
-    """A noun is not found in "accounting", which is a word of its own, nor in "the account named so"."""
-    is_noun = entry.source.islower() and any(target[:1].isupper() for target in entry.targets)  # as German shows
-    if form == word.lower() or not is_noun:
-        return True
-    return listed_lemma(form, "en") != form and not (" " in entry.source and form.endswith(("ed", "ing")))
+    # A target with a capital that its source lacks is a noun, in a language that capitalises them.
+    is_noun = entry.source.islower() and any(target[:1].isupper() for target in entry.targets)
+    return not inflected or language.is_form_of(term, written, is_noun)
 
 
 def _follows_letter_and_hyphen(text: str, tokens: list[Token], index: int) -> bool:
@@ -193,16 +167,19 @@ def _identity(entry: Entry) -> tuple[str, str | None]:
     return entry.source, entry.part_of_speech
 
 
-def _add(entries: list[Entry], new: Entry) -> None:
-    for index, old in enumerate(entries):
-        if _identity(old) == _identity(new):
-            # What one sense of a word forbids, another may accept.
-            targets = tuple(dict.fromkeys(old.targets + new.targets))
-            forbidden = tuple(term for term in dict.fromkeys(old.forbidden + new.forbidden) if term not in targets)
-            exact = old.exact or new.exact
-            entries[index] = replace(old, targets=targets, forbidden=forbidden, exact=exact, note=old.note or new.note)
-            return
-    entries.append(new)
+def _merged(entries: list[Entry]) -> list[Entry]:
+    """One entry for each source and part of speech. What one sense of a word forbids, another may accept."""
+    groups: dict[tuple[str, str | None], list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(_identity(entry), []).append(entry)
+
+    def merge(same: list[Entry]) -> Entry:
+        targets = dict.fromkeys(target for entry in same for target in entry.targets)
+        forbidden = dict.fromkeys(term for entry in same for term in entry.forbidden if term not in targets)
+        exact, note = any(entry.exact for entry in same), next((entry.note for entry in same if entry.note), "")
+        return replace(same[0], targets=tuple(targets), forbidden=tuple(forbidden), exact=exact, note=note)
+
+    return [merge(same) if len(same) > 1 else same[0] for same in groups.values()]
 
 
 def _as_entry(item: Entry | Sequence[Targets]) -> Entry:

@@ -2,30 +2,29 @@
 
 import regex
 
-from termweave.languages.compounds import listed_spelling
-from termweave.languages.forms import is_word
+from termweave.languages.base import Language
 
 _WORD = regex.compile(r"(?<![\w'’])\p{L}+(?:['’]\p{L}+)*(?!\w)")
 
 
-def is_all_caps(text: str, language: str) -> bool:
+def is_all_caps(text: str, language: Language) -> bool:
     """Acronyms alone, such as "PDF" or "USB API", are not."""
     words = _WORD.findall(text)
     if not words or not all(word.isupper() for word in words):
         return False
-    return len(words) > 2 or any(len(word) > 3 and is_word(word.lower(), language) for word in words)
+    return len(words) > 2 or any(len(word) > 3 and language.is_word(word.lower()) for word in words)
 
 
-def is_title_case(text: str) -> bool:
+def is_title_case(text: str, language: Language) -> bool:
     """Titles leave short words in lower case."""
-    words = _WORD.findall(text)
+    words = _WORD.findall(text) if language.has_title_case else []
     capitalised = sum(word[0].isupper() and not word.isupper() for word in words[1:])
     return (
         capitalised > 0 and capitalised * 3 >= len(words) and all(word[0].isupper() or len(word) < 5 for word in words)
     )
 
 
-def ordinary_case(text: str, language: str) -> str:
+def ordinary_case(text: str, language: Language) -> str:
     """A text of the same length, with each word as the dictionary spells it, and a capital at the start."""
     shouting, first = text.isupper(), _WORD.search(text)
 
@@ -34,7 +33,7 @@ def ordinary_case(text: str, language: str) -> str:
         if not (shouting or word[1:].islower()):  # an acronym, or a name such as "McKay"
             return word
         stem = regex.split("['’]", word)[0].lower()
-        listed = listed_spelling(stem, language)
+        listed = language.listed_spelling(stem)
         unlisted = word.capitalize() if len(word) > 4 else word  # a name, or else an acronym
         result = listed + word[len(stem) :].lower() if listed else unlisted
         if first and found.start() == first.start():

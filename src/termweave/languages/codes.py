@@ -6,7 +6,7 @@ from functools import cache
 from termweave.errors import InputError
 
 _TAG = re.compile(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8})*)")
-_WITHOUT_SPACES = frozenset({"zh", "yue", "ja", "th", "lo", "km", "my", "bo"})
+SEVERAL_SCRIPTS = ("zh", "sr")  # one variant of these can't stand in for another
 
 
 def base(code: str) -> str:
@@ -14,8 +14,11 @@ def base(code: str) -> str:
     return re.split("[-_]", code)[0].lower()
 
 
-def uses_spaces(code: str) -> bool:
-    return base(code) not in _WITHOUT_SPACES
+def is_common(code: str) -> bool:
+    """Whether the language has so many speakers that a word spelled like its code is likely to mean it."""
+    from termweave.languages import language_of
+
+    return language_of(code).has_dictionary or not language_of(code).spaced or code in ("ko", "vi")
 
 
 def english_name(code: str) -> str:

@@ -5,6 +5,7 @@ is listed under only one of them, and a participle may be both a verb's form and
 """
 
 import lzma
+import os
 import secrets
 import sqlite3
 import threading
@@ -74,6 +75,17 @@ def _connect(dictionary: Path) -> sqlite3.Connection:
     if not table.exists():
         _build(dictionary, table)
     return sqlite3.connect(f"{table.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+
+
+def _after_fork() -> None:
+    """Another thread may have held the lock, and a connection must not cross a fork."""
+    global _lock
+    _lock = threading.Lock()
+    _connect.cache_clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def _build(dictionary: Path, table: Path) -> None:

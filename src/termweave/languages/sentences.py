@@ -20,8 +20,8 @@ _LETTER = regex.compile(r"\p{L}")
 _CUTS = [
     regex.compile(pattern)
     for pattern in (
-        r"""(?<=[\p{Ll}\d]{2}[.!?…]["”’»)]?)\s+(?=["“„«(]?\p{Lu})|(?<=[。！？])\s*""",
-        r"""(?<=[;:])\s+|(?<=[；：])\s*|\s+[-–—]+\s+""",
+        r"""(?<=[\p{Ll}\d]{2}[.!?…]["”’»)]?)\s++(?=["“„«(]?\p{Lu})|(?<=[。！？])\s*""",
+        r"""(?<=[;:])\s+|(?<=[；：])\s*|(?<!\s)\s++[-–—]++\s+""",
         r"""(?<=,["”’»]?)\s+|(?<=[，、])\s*""",
         r"\s+",
         r"\b",
@@ -65,19 +65,22 @@ def cut(text: str, span: Span, near: int, unbroken: Sequence[Span], only_clauses
     edge = max(1, (end - start) // 8)
     if only_clauses:
         unbroken = [*unbroken, *(found.span() for found in _BRACKETED.finditer(text, start, end))]
+    inside = {place for first, last in unbroken for place in range(first + 1, last)}
     for pattern in _CUTS[:_CLAUSE_KINDS] if only_clauses else _CUTS:
         gaps = [gap.span() for gap in pattern.finditer(text, start, end)]
         for left, right in sorted(gaps, key=lambda gap: abs(gap[0] - near)):
-            if start + edge <= left and right <= end - edge and not any(a < right and left < b for a, b in unbroken):
+            if start + edge <= left and right <= end - edge and inside.isdisjoint((left, right)):
                 return (start, left), (right, end)
     return None
 
 
-def within_limit(text: str, span: Span, unbroken: Sequence[Span], excess: Callable[[str], float]) -> Iterator[Span]:
-    """A sentence, cut until each part fits. `excess` is a text's size over the size that a model takes well."""
+def within_limit(
+    text: str, span: Span, unbroken: Sequence[Span], excess: Callable[[int, int], float]
+) -> Iterator[Span]:
+    """A sentence, cut until each part fits. `excess` is a span's size over the size that a model takes well."""
     start, end = span
     unbroken = [(first, last) for first, last in unbroken if first < end and start < last]
-    size = excess(text[start:end])
+    size = excess(start, end)
     # A little too long is better than cut in mid-clause.
     parts = cut(text, span, (start + end) // 2, unbroken, only_clauses=True) if size > 1 else None
     if parts := parts or (cut(text, span, (start + end) // 2, unbroken, only_clauses=False) if size > 1.5 else None):

@@ -1,6 +1,7 @@
 """The units in which terms are compared with text."""
 
 import unicodedata
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -41,3 +42,15 @@ def _clean(token: str) -> str:
     if len(token) > 1 and token.count("_") + token.count("&") == 1:
         return token.replace("_", "").replace("&", "")
     return token
+
+
+def windows(texts: Sequence[str], allowed: Sequence[Container[str]]) -> Iterator[tuple[int, int]]:
+    """The first and last index of each run of texts that are, one by one, in the `allowed` sets."""
+    for first in range(len(texts) - len(allowed) + 1):
+        if texts[first] in allowed[0] and all(texts[first + index] in forms for index, forms in enumerate(allowed)):
+            yield first, first + len(allowed) - 1
+
+
+def opens_clause(previous: str) -> bool:
+    """Whether the word after this token is the first of its clause. At a text's start, the token is empty."""
+    return previous in '.!?:;"“„(•*>'

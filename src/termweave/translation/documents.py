@@ -13,7 +13,7 @@ from termweave.translation.prepare.segments import MAX_SEGMENT_LENGTH
 from termweave.translation.results import Notice, Translation
 
 if TYPE_CHECKING:
-    from termweave.translation.memory import Memory
+    from termweave.translation.memory import TranslationMemory
     from termweave.translation.translator import Translator
 
 
@@ -27,7 +27,7 @@ def translate_document(
     document: Document,
     translator: "Translator",
     glossary: Glossary | None = None,
-    memory: "Memory | None" = None,
+    memory: "TranslationMemory | None" = None,
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
 ) -> TranslatedDocument:

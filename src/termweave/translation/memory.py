@@ -36,7 +36,7 @@ Template = tuple[str | int, ...]  # a translation, with the number of the source
 _REUSED = Notice("memory", "taken from the translation memory")
 
 
-class Memory:
+class TranslationMemory:
     """Where units share a source, the last one wins."""
 
     def __init__(self, units: Iterable[tuple[Marked, Marked]], source: str, target: str) -> None:
@@ -51,7 +51,7 @@ class Memory:
                     self._by_shape[_normal(_shape(original))] = template
 
     @classmethod
-    def load(cls, paths: Sequence[StrPath], source: str, target: str) -> "Memory":
+    def load(cls, paths: Sequence[StrPath], source: str, target: str) -> "TranslationMemory":
         return cls(chain.from_iterable(read_tmx(path, source, target) for path in paths), source, target)
 
     def lookup(self, text: Marked) -> Marked | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from termweave.checkpoints.checkpoint import Checkpoint
+from termweave.backends.protocol import Backend, Capability
 from termweave.errors import InputError, ModelError
 from termweave.search.allocators import Allocator
 
@@ -32,13 +32,13 @@ def check_method(name: str) -> tuple[str | None, Allocator]:
     return next(iter(inputs), None), _SEARCHES[searches[0]] if searches else Allocator.PLAIN
 
 
-def parse_method(name: str, checkpoint: Checkpoint) -> Method:
+def parse_method(name: str, backend: Backend) -> Method:
     shown_by, allocator = check_method(name)
-    learned = checkpoint.terms.method if checkpoint.terms else None
     if name.lower() == "auto":
-        return Method(learned, retries=True)
-    if shown_by not in (None, "switch", learned):
-        raise ModelError(
-            f"{checkpoint.name} hasn't learned {shown_by}: teach it with termweave finetune --terms {shown_by}"
-        )
+        return Method(backend.term_method, retries=True)
+    if shown_by not in (None, "switch", backend.term_method):
+        cause = f"hasn't learned {shown_by}: teach it with termweave finetune --terms {shown_by}"
+        raise ModelError(f"{backend.name} {cause}")
+    if allocator is not Allocator.PLAIN and Capability.CONSTRAIN not in backend.capabilities:
+        raise ModelError(f"{backend.name} can't constrain its search; use --terms auto")
     return Method(shown_by, allocator)

@@ -3,48 +3,45 @@
 import os
 from collections import OrderedDict, deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import replace
 from itertools import repeat, zip_longest
 from typing import Literal
 
 from termweave.alignment.symmetrise import grow_diag_final_and
-from termweave.backends.local.direction import Direction, Members, load_members
-from termweave.backends.local.scheduler import BatchKey, Caller, Scheduler, Task
+from termweave.backends.local.backend import LocalBackend
+from termweave.backends.protocol import Backend, Capability, Submit
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
 from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
 from termweave.decoding import Model
-from termweave.errors import InputError
+from termweave.errors import InputError, ModelError, TermweaveError
 from termweave.files import StrPath
 from termweave.glossary.glossary import Glossary
 from termweave.languages.codes import normalise
-from termweave.search.jobs import Settings
 from termweave.text.markup import Marked
-from termweave.translation.aligning import align_pairs
+from termweave.translation.aligning import align_pair
 from termweave.translation.methods import parse_method
 from termweave.translation.prepare.pins import Sentence
-from termweave.translation.prepare.segments import Segment, take_apart
+from termweave.translation.prepare.segments import ParsedSegment, take_apart
 from termweave.translation.restore.assembly import assemble
 from termweave.translation.restore.finishing import Finished
 from termweave.translation.results import Alignment, Translation
 from termweave.translation.sentence import SentenceTranslator
 
 MAX_BEAM = 64
-_ENGINE_ROWS, _TORCH_ROWS = 96, 192
 _REMEMBERED = 1024  # sentences that a stream remembers, to translate repeated ones once
-_ALIGNED_AT_ONCE = 16
 
 Glossaries = Glossary | Iterable[Glossary | None] | None
-Pending = tuple[Segment, list["Future[list[Finished]]"]]
+Pending = tuple[ParsedSegment, list["Future[list[Finished]]"]]
 
 
 class Translator:
     """Translates and aligns one language pair. Threads may share it, and their sentences are batched together."""
 
-    def __init__(self, members: Members, scheduler: Scheduler, direction: Direction) -> None:
+    def __init__(self, backend: Backend, reuses_repeats: bool = True) -> None:
         """Use `Translator.load`."""
-        self._members, self._scheduler, self._direction = members, scheduler, direction
+        self._backend, self._reuses_repeats = backend, reuses_repeats
 
     @classmethod
     def load(
@@ -72,42 +69,30 @@ class Translator:
             checkpoints = [load_default_checkpoint(source, target)]
         else:
             raise InputError("name the two languages (--from and --to), or a model that knows its own")
-        source, target = _only_pair(checkpoints[0], source, target)
-        checkpoints[0].frame(source, target)  # refuse a wrong pair before the weights are prepared
-        members = load_members(checkpoints, precision, device, shortcuts)
-        if members.on_engine:
-            scheduler = Scheduler(threads or _cores(), _ENGINE_ROWS)
-        else:
-            import torch
-
-            if threads:
-                torch.set_num_threads(threads)
-            scheduler = Scheduler(1, _TORCH_ROWS * (8 if device == "cuda" else 1))
-        return cls(members, scheduler, members.direction(source, target))
+        pair = _only_pair(checkpoints[0], source, target)
+        return cls(LocalBackend.load(checkpoints, pair, precision, device, threads, shortcuts), shortcuts)
 
     @classmethod
     def _from_memory(cls, checkpoint: Checkpoint, model: Model, source: str, target: str) -> "Translator":
         """For validation during training: it leaves nothing in the cache."""
-        members = Members([checkpoint], [model], stored=False)
-        scheduler = Scheduler(_cores(), _ENGINE_ROWS) if members.on_engine else Scheduler(1, _TORCH_ROWS)
-        return cls(members, scheduler, members.direction(source, target))
+        return cls(LocalBackend([(checkpoint, model)], (source, target), stored=False))
 
     @property
     def source(self) -> str:
-        return self._direction.source
+        return self._backend.pair[0]
 
     @property
     def target(self) -> str:
-        return self._direction.target
+        return self._backend.pair[1]
 
     @property
     def pairs(self) -> tuple[tuple[str, str], ...]:
         """All the language pairs that the model covers."""
-        return self._direction.checkpoint.pairs
+        return self._backend.pairs
 
     def with_pair(self, source: str, target: str) -> "Translator":
         """A translator for another of the model's pairs, which shares this one's weights and threads."""
-        return Translator(self._members, self._scheduler, self._members.direction(normalise(source), normalise(target)))
+        return Translator(self._backend.with_pair(normalise(source), normalise(target)), self._reuses_repeats)
 
     def translate(
         self,
@@ -135,32 +120,19 @@ class Translator:
             raise InputError("give a list of texts, not one string")
         if not (1 <= beam <= MAX_BEAM and 1 <= n_best <= MAX_BEAM):
             raise InputError(f"the beam and the n-best list must be from 1 to {MAX_BEAM} wide")
-        direction = self._direction
-        learned = direction.checkpoint.terms
-        settings = Settings(
-            beam=max(beam, n_best),
-            inference_mask=bool(learned and learned.inference_mask),
-            view=direction.view,
-        )
-        if not self._members.shortcuts:
-            settings = replace(settings, margin=None)
-        translator = SentenceTranslator(direction, parse_method(terms, direction.checkpoint), n_best)
-        return self._stream(_with_glossaries(texts, glossary), translator, settings)
+        translator = SentenceTranslator(self._backend, parse_method(terms, self._backend), n_best)
+        return self._stream(_with_glossaries(texts, glossary), translator, self._backend.submitter(max(beam, n_best)))
 
     def _stream(
-        self, texts: Iterator[tuple[str | Marked, Glossary | None]], translator: SentenceTranslator, settings: Settings
+        self, texts: Iterator[tuple[str | Marked, Glossary | None]], translator: SentenceTranslator, submit: Submit
     ) -> Generator[Translation, None, None]:
         pending: deque[Pending] = deque()
         recent: OrderedDict[Sentence, Future[list[Finished]]] = OrderedDict()
-        ahead, caller = 0, Caller()
+        ahead, process = 0, os.getpid()
 
         def start(sentence: Sentence) -> "Future[list[Finished]]":
-            result = recent.pop(sentence, None)
-            if result is None:
-                task = Task(BatchKey(self._direction, settings), translator.translate(sentence))
-                self._scheduler.submit(caller, task)
-                result = task.result
-            if self._members.shortcuts:
+            result = recent.pop(sentence, None) or submit(translator.translate(sentence))
+            if self._reuses_repeats:
                 recent[sentence] = result
                 if len(recent) > _REMEMBERED:
                     recent.popitem(last=False)
@@ -168,26 +140,28 @@ class Translator:
 
         try:
             for text, glossary in texts:
-                segment = take_apart(text, glossary, self._direction)
+                segment = take_apart(text, glossary, self._backend)
                 pending.append((segment, [start(sentence) for _, sentence in segment.sentences]))
                 ahead += len(segment.sentences) or 1
-                while ahead > self._scheduler.rows * self._scheduler.workers * 2:
+                while ahead > self._backend.window:
                     ahead -= len(pending[0][1]) or 1
-                    yield self._finish(pending)
+                    yield self._finish(pending, process)
             while pending:
-                yield self._finish(pending)
+                yield self._finish(pending, process)
         finally:
             for _, results in pending:
                 for result in results:
                     result.cancel()
 
-    def _finish(self, pending: deque[Pending]) -> Translation:
+    def _finish(self, pending: deque[Pending], process: int) -> Translation:
         """The oldest segment. Its k-th alternative takes each sentence's k-th, or that sentence's last."""
+        if process != os.getpid():
+            raise TermweaveError("a stream can't go on in a forked process; start a new one there")
         segment, futures = pending[0]
         lists = [future.result() for future in futures]
         pending.popleft()
         best, *others = (
-            assemble(segment, [found[min(rank, len(found) - 1)] for found in lists], self._direction)
+            assemble(segment, [found[min(rank, len(found) - 1)] for found in lists], self._backend)
             for rank in range(max(map(len, lists), default=1))
         )
         return replace(best, alternatives=tuple(others)) if others else best
@@ -199,10 +173,15 @@ class Translator:
         sources, targets = list(sources), list(targets)
         if len(sources) != len(targets):
             raise InputError(f"there are {len(sources):,} sources but {len(targets):,} targets")
-        pairs = list(zip(sources, targets, strict=True))
-        parts = [pairs[first : first + _ALIGNED_AT_ONCE] for first in range(0, len(pairs), _ALIGNED_AT_ONCE)]
-        with ThreadPoolExecutor(self._scheduler.workers) as pool:
-            found = [one for part in pool.map(align_pairs, parts, repeat(self._direction)) for one in part]
+        if Capability.SCORE | Capability.ALIGN not in self._backend.capabilities:
+            raise ModelError(f"{self._backend.name} can't align given translations")
+        submit = self._backend.submitter(beam=1)
+        futures = [submit(align_pair(*pair)) for pair in zip(sources, targets, strict=True)]
+        try:
+            found: list[Alignment] = [future.result() for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
         if reverse is None:
             return found
         return [
@@ -236,7 +215,3 @@ def _only_pair(checkpoint: Checkpoint, source: str | None, target: str | None) -
     if len(fitting) != 1 or ANY_LANGUAGE in next(iter(fitting)):
         raise InputError(f"name both languages (--from and --to): {checkpoint.name} doesn't settle them")
     return fitting.pop()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,23 +1,26 @@
-"""Loaded models, and their use for one language pair."""
+"""A model's use for one language pair: from requests to search jobs, and from their tokens back to text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.alignment.views import choose_view, views
+from termweave.alignment.links import SoftAlignment, overlaps
+from termweave.backends.protocol import Phrase, Request
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.checkpoints.description import TransformerDescription
-from termweave.checkpoints.probes import common_words, probe
-from termweave.decoding import AlignmentLayer, Model, Source, Tokens
-from termweave.engine.loading import load_engine, with_preview
-from termweave.engine.model import Engine
-from termweave.errors import InputError, ModelError
-from termweave.files import cache_folder, write_atomically
-from termweave.languages.codes import uses_spaces
-from termweave.search.ensemble import Ensemble
+from termweave.decoding import Floats, Ints, Model, Source, TermPair, Tokens, occurrences
+from termweave.glossary.annotation import annotate
+from termweave.languages import Language, language_of
+from termweave.languages.casing import capitalised
+from termweave.search.allocators import Allocator
+from termweave.search.constraints import Constraint
+from termweave.search.jobs import Job
+from termweave.text.edits import span_array
+from termweave.text.subwords import Span, Vocabulary
+
+_MOST_FORMS = 12  # of a required phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +28,18 @@ class Direction:
     checkpoint: Checkpoint  # of an ensemble, the first member's
     model: Model
     frame: Frame
-    source: str
-    target: str
-    view: AlignmentLayer
+    target: Language
 
     def framed(self, tokens: Tokens) -> Source:
         """The model's input. A word that is copied must not be missed by an output layer that skips tokens."""
-        lexicon, shared = self.checkpoint.lexicon, self._shares_vocabulary
+        frame, lexicon, shared = self.frame, self.checkpoint.lexicon, self._shares_vocabulary
         candidates = lexicon.candidates(tokens) if lexicon else tuple(dict.fromkeys(tokens)) if shared else ()
-        return Source(
-            self.frame.source_prefix + tokens + self.frame.source_suffix, self.frame.start, candidates=candidates
-        )
+        return Source(frame.source_prefix + tokens + frame.source_suffix, frame.start, candidates=candidates)
+
+    def alignment(self, source: Ints, target: Iterable[Span], attention: Floats) -> SoftAlignment:
+        """From attention over the framed source."""
+        first = len(self.frame.source_prefix)
+        return SoftAlignment(source, span_array(target), attention[:, first : first + len(source)])
 
     @cached_property
     def _shares_vocabulary(self) -> bool:
@@ -43,67 +47,85 @@ class Direction:
 
     @cached_property
     def continues_word(self) -> NDArray[np.bool_]:
-        spaced = uses_spaces(self.target)
-        return np.array([spaced and piece[:1].isalnum() for piece in self.checkpoint.target_vocabulary.pieces])
+        pieces = self.checkpoint.target_vocabulary.pieces
+        return np.array([self.target.spaced and piece[:1].isalnum() for piece in pieces])
+
+    def job_for(self, request: Request) -> tuple[Job, Ints]:
+        """The job, and for each token within its source's frame, its span in the request's text."""
+        (source, spans), vocabulary = self._source(request), self.checkpoint.target_vocabulary
+        if required := [phrase for phrase in request.phrases if phrase.required]:
+            constraints, allocator = [self._constraint(phrase, request.text) for phrase in required], request.allocator
+        else:  # only followed, for the inference mask
+            constraints, allocator = [Constraint((pair.target,)) for pair in source.terms], Allocator.PLAIN
+        constraints = [one for one in constraints if one.alternatives and all(one.alternatives)]
+        needed = [tokens for constraint in constraints for tokens in constraint.alternatives]
+        if self.checkpoint.lexicon or source.terms:
+            source = replace(source, candidates=tuple({*source.candidates, *(t for one in needed for t in one)}))
+        # A ban on "Mail" must not rule out the term "Mailbox".
+        needed += self._spellings(phrase.forms[0] for phrase in request.phrases if request.forbidden)
+        banned_words = self._spellings(one for text in sorted(request.forbidden) for one in (text, capitalised(text)))
+        job = Job(
+            source,
+            self.frame.end,
+            longest_translation(len(spans)),
+            self.frame.banned + (vocabulary.unknown,) * request.without_unknown,
+            tuple(constraints),
+            tuple(word for word in banned_words if not any(occurrences(word, tokens) for tokens in needed)),
+            allocator,
+            request.n_best,
+            prefix=vocabulary.encode(request.prefix).tokens if request.prefix else (),
+        )
+        return job, spans
+
+    def _source(self, request: Request) -> tuple[Source, Ints]:
+        """The text's tokens, with the given terms in the way that the model has learned."""
+        checkpoint, learned, offset = self.checkpoint, self.checkpoint.terms, len(self.frame.source_prefix)
+        encoded = checkpoint.source_vocabulary.encode(request.text)
+        spans, given = span_array(encoded.spans), [phrase for phrase in request.phrases if phrase.given]
+        if not learned or not given:
+            return self.framed(encoded.tokens), spans
+        vocabulary = checkpoint.target_vocabulary if learned.method == "vectors" else checkpoint.source_vocabulary
+        pairs: list[TermPair] = []
+        term_spans = []
+        for phrase in given:
+            own = np.flatnonzero(overlaps(spans, span_array([phrase.span])))
+            # Without spaces, one token may reach into two terms.
+            if len(own := own[own >= (pairs[-1].end if pairs else 0)]):
+                target = phrase.forms[0] if phrase.span[0] else capitalised(phrase.forms[0])
+                pairs.append(TermPair(int(own[0]), int(own[-1]) + 1, term_tokens(vocabulary, target, self.target.code)))
+                term_spans.append(phrase.span)
+        if learned.method == "vectors":
+            terms = tuple(TermPair(pair.start + offset, pair.end + offset, pair.target) for pair in pairs)
+            return replace(self.framed(encoded.tokens), terms=terms), spans
+        annotated = annotate(encoded.tokens, pairs, learned.method, learned.marks)
+        factors = annotated.factors and (0,) * offset + annotated.factors + (0,) * len(self.frame.source_suffix)
+        origins = span_array(spans[origin] if origin >= 0 else term_spans[~origin] for origin in annotated.origins)
+        return replace(self.framed(annotated.tokens), factors=factors), origins
+
+    def _constraint(self, phrase: Phrase, text: str) -> Constraint:
+        start, forms = phrase.span[0], phrase.forms[:_MOST_FORMS]
+        forms += tuple(map(capitalised, forms)) if start < 2 else ()
+        return Constraint(self._spellings(forms, attached=bool(text[start - 1 : start].strip())), whole_word=True)
+
+    def _spellings(self, texts: Iterable[str], attached: bool = False) -> tuple[Tokens, ...]:
+        vocabulary, texts = self.checkpoint.target_vocabulary, list(texts)
+        found: Sequence[Tokens] = [vocabulary.encode(text).tokens for text in texts]
+        if attached or not self.target.spaced:
+            found = [*found, *(_attached(vocabulary, text) for text in texts)]
+        return tuple(filter(None, dict.fromkeys(found)))
 
 
-@dataclass(frozen=True)
-class Members:
-    """One model, or the members of an ensemble."""
-
-    checkpoints: Sequence[Checkpoint]
-    models: Sequence[Model]
-    shortcuts: bool = True
-    stored: bool = True  # whether the weights come from files, so that what is learned of them is worth caching
-
-    @property
-    def on_engine(self) -> bool:
-        return all(isinstance(model, Engine) for model in self.models)
-
-    def direction(self, source: str, target: str) -> Direction:
-        first, *others = self.checkpoints
-        frame, model = first.frame(source, target), self.models[0]
-        if any(other.frame(source, target) != frame for other in others):
-            raise ModelError("the models of an ensemble must expect the same marks around a sentence")
-        if self.shortcuts and self.stored and not others and isinstance(model, Engine):
-            model = with_preview(model, first, frame)
-        view = _view(first, model, frame, self.stored)
-        return Direction(first, Ensemble(self.models) if others else model, frame, source, target, view)
+def longest_translation(source_tokens: int) -> int:
+    return 5 * source_tokens // 2 + 12
 
 
-def load_members(checkpoints: Sequence[Checkpoint], precision: str, device: str, shortcuts: bool) -> Members:
-    if precision not in ("int8", "float32"):
-        raise InputError(f"unknown precision {precision!r}; use int8 or float32")
-    if device not in ("cpu", "cuda"):
-        raise InputError(f"unknown device {device!r}; use cpu or cuda")
-    first, *others = checkpoints
-    for other in others:
-        for side in ("source_vocabulary", "target_vocabulary"):
-            if list(getattr(other, side).pieces) != list(getattr(first, side).pieces):
-                raise ModelError(f"{first.name} and {other.name} have different vocabularies, so they make no ensemble")
-        if other.terms != first.terms:
-            raise ModelError(f"{first.name} and {other.name} learned terms differently, so they make no ensemble")
-
-    def load(checkpoint: Checkpoint) -> Model:
-        if device == "cpu" and isinstance(checkpoint.description, TransformerDescription):
-            return load_engine(checkpoint, int8=precision == "int8")
-        from termweave.models.loading import load_model
-
-        return load_model(checkpoint, device)
-
-    return Members(checkpoints, [load(checkpoint) for checkpoint in checkpoints], shortcuts)
+def term_tokens(vocabulary: Vocabulary, text: str, language: str) -> Tokens:
+    return vocabulary.encode(text).tokens if language_of(language).spaced else _attached(vocabulary, text)
 
 
-def _view(checkpoint: Checkpoint, model: Model, frame: Frame, stored: bool) -> AlignmentLayer:
-    path = cache_folder("alignment") / f"{checkpoint.fingerprint}-{frame.key}.v3" if stored else None
-    by_name = {b"%d %d" % view: view for view in views(model)}
-    if path and path.exists() and (view := by_name.get(path.read_bytes())):
-        return view
-    words = common_words(checkpoint)[50:1000]  # past the function words
-    view = choose_view(
-        model, words or common_words(checkpoint), lambda tokens: probe(tokens, frame), len(frame.source_prefix)
-    )
-    if path:
-        with write_atomically(path) as file:
-            file.write(b"%d %d" % view)
-    return view
+def _attached(vocabulary: Vocabulary, text: str) -> Tokens:
+    """The tokens of `text` where no space is before it."""
+    encoded = vocabulary.encode(f"({text}")
+    if any(start < 1 < end for start, end in encoded.spans):
+        return vocabulary.encode(text).tokens
+    return tuple(token for token, (_, end) in zip(encoded.tokens, encoded.spans, strict=True) if end > 1)

@@ -1,21 +1,30 @@
 """Runs the sentences of all callers in shared batches, on one worker thread a core."""
 
+import os
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Generator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from termweave.backends.local.direction import Direction
+from termweave.decoding import Source, Tokens
 from termweave.search.beam import Beam
-from termweave.search.jobs import Hypothesis, Job, Settings
+from termweave.search.jobs import Job, Settings
 
 _IDLE_BEAMS = 2  # kept for each worker, since setting one up takes as long as a few steps
 _SHORT = 64  # sentences; a caller that has sent more is a long one
+_SCORED_AT_ONCE = 16  # tasks
 _URGENT_STEPS = 8  # for each step of the long callers' batch
+
+
+class Scoring(NamedTuple):
+    """Answered with a `Scored` for each pair, as a `Job` is with its hypotheses."""
+
+    pairs: list[tuple[Source, Tokens]]
 
 
 class BatchKey(NamedTuple):
@@ -34,19 +43,22 @@ class Caller:
 @dataclass(eq=False, slots=True)
 class Task:
     key: BatchKey
-    work: Generator[Job, list[Hypothesis], Any]
+    work: Generator[Job | Scoring, Any, Any]
     result: "Future[Any]" = field(default_factory=Future)  # cancelling it drops the task
 
-    def resume(self, hypotheses: list[Hypothesis] | None) -> Job | None:
+    def resume(self, answer: object) -> Job | Scoring | None:
         """Its next job, or None once it has ended."""
         with suppress(InvalidStateError):
             try:
-                return next(self.work) if hypotheses is None else self.work.send(hypotheses)
+                return self.work.send(answer)
             except StopIteration as stop:
                 self.result.set_result(stop.value)
             except Exception as error:
                 self.result.set_exception(error)
         return None
+
+
+Ready = list[tuple[Task, Job | Scoring]]
 
 
 class Scheduler:
@@ -58,13 +70,18 @@ class Scheduler:
 
     def __init__(self, workers: int, rows: int) -> None:
         self.workers, self.rows = workers, rows
-        self._lock = threading.Lock()
+        self._clear()
+
+    def _clear(self) -> None:
+        self._process, self._lock = os.getpid(), threading.Lock()
         self._waiting: OrderedDict[Caller, deque[Task]] = OrderedDict()
         self._urgent: deque[Task] = deque()
         self._unfinished = self._running = 0
-        self._idle: deque[tuple[BatchKey, Beam[Task]]] = deque(maxlen=_IDLE_BEAMS * workers)
+        self._idle: deque[tuple[BatchKey, Beam[Task]]] = deque(maxlen=_IDLE_BEAMS * self.workers)
 
     def submit(self, caller: Caller, task: Task) -> None:
+        if self._process != os.getpid():  # a forked child has its parent's counts, but none of its workers
+            self._clear()
         with self._lock:
             caller.submitted += 1
             self._unfinished += 1
@@ -103,7 +120,7 @@ class Scheduler:
 
     def _work(self) -> None:
         beams: dict[BatchKey, Beam[Task]] = {}
-        ready: list[tuple[Task, Job]] = []
+        ready: Ready = []
         held: set[Task] = set()
         for turn in count():
             # A sentence soon has about three rows. Some room is let build up, so that the encoder gets several at once.
@@ -139,12 +156,21 @@ class Scheduler:
                     with self._lock:
                         self._idle.append((key, beams.pop(key)))
 
-    def _step(self, key: BatchKey, beam: Beam[Task], ready: list[tuple[Task, Job]]) -> list[tuple[Task, Job]]:
+    def _step(self, key: BatchKey, beam: Beam[Task], ready: Ready) -> Ready:
         """Adds the batch's ready jobs and advances it. Gives the jobs that still wait, and the retries."""
         if cancelled := [task for task in beam.keys if task.result.done()]:
             beam.drop(cancelled)
-        if beam.open and (joining := [pair for pair in ready if pair[0].key == key]):
-            beam.add(joining)
-            ready = [pair for pair in ready if pair[0].key != key]
-        finished = beam.step() if beam.rows else []
-        return ready + [(task, job) for task, hypotheses in finished if (job := task.resume(hypotheses))]
+        waiting, own = [pair for pair in ready if pair[0].key != key], [pair for pair in ready if pair[0].key == key]
+        jobs = [(task, job) for task, job in own if isinstance(job, Job)]
+        scorings = [(task, job) for task, job in own if isinstance(job, Scoring)]
+        if beam.open and jobs:
+            beam.add(jobs)
+        else:
+            waiting += jobs
+        answers: list[tuple[Task, object]] = list(beam.step()) if beam.rows else []
+        if now := scorings[:_SCORED_AT_ONCE]:
+            pairs = [pair for _, job in now for pair in job.pairs]
+            scored = iter(key.direction.model.score([pair[0] for pair in pairs], [pair[1] for pair in pairs]))
+            answers += [(task, list(islice(scored, len(job.pairs)))) for task, job in now]
+        resumed = ((task, job) for task, answer in answers if (job := task.resume(answer)))
+        return [*waiting, *scorings[_SCORED_AT_ONCE:], *resumed]

@@ -66,9 +66,9 @@ def command(
     settings = {"terms": terms, "beam": beam, "n_best": n_best}
     session = Session(translator, options.load_glossaries(glossary, *pair), settings, overwrite)
     if memory:
-        from termweave.translation.memory import Memory
+        from termweave.translation.memory import TranslationMemory
 
-        session.memory = Memory.load(memory, *pair)
+        session.memory = TranslationMemory.load(memory, *pair)
     failures = 0
     with open_report(report, *pair) if report else nullcontext() as session.report:
         if folder:

@@ -12,7 +12,7 @@ from termweave.translation.results import Translation
 from termweave.translation.translator import Translator
 
 if TYPE_CHECKING:
-    from termweave.translation.memory import Memory
+    from termweave.translation.memory import TranslationMemory
 
 _SHOWN_WARNINGS = 10  # of one file; a report holds them all
 
@@ -23,7 +23,7 @@ class Session:
     glossary: Glossary
     settings: Mapping[str, Any]  # for `Translator.stream`
     overwrite: bool
-    memory: "Memory | None" = None
+    memory: "TranslationMemory | None" = None
     report: Report | None = None
 
     @contextmanager

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.readers.labels import language_named, serving
-from termweave.languages.codes import base, uses_spaces
-from termweave.languages.dictionary import has_dictionary
+from termweave.languages.codes import base, is_common
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells without the space around them
 
@@ -118,5 +117,4 @@ def _language(text: str, pair: tuple[str, str]) -> str | None:
     tag = language_named(text.strip(" :*#"), pair)
     if tag is None or base(tag) in map(base, pair) or len(text) > 3:
         return tag
-    is_common = has_dictionary(tag) or not uses_spaces(tag) or tag in ("ko", "vi")
-    return tag if is_common and (len(text) == 2 or text.isupper()) and text.lower() != "id" else None
+    return tag if is_common(tag) and (len(text) == 2 or text.isupper()) and text.lower() != "id" else None

@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 from pydantic import TypeAdapter
 
-from termweave.backends.local.direction import load_members
+from termweave.backends.local.backend import LocalBackend
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.errors import InputError
 from termweave.glossary.glossary import Glossary
@@ -112,7 +112,7 @@ class Finetuning:
         checkpoint, languages, glossary = learner.checkpoint, (learner.source, learner.target), self._glossary
         if glossary is not None:
             return lambda some: glossary_terms(some, checkpoint, glossary, *languages)
-        direction = load_members([self._base], "int8", device, shortcuts=True).direction(*languages)
+        direction = LocalBackend.load([self._base], languages, device=device).direction
         aligner = TokenAligner(direction, _spread(pairs, _CALIBRATION_PAIRS), likely_translations(learner.corpus, 1))
         sources, targets = zip(*_spread(pairs, _COUNTED_PAIRS), strict=True)
         common = (

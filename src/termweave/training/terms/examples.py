@@ -6,17 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from termweave.backends.local.direction import term_tokens
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.decoding import Plugged, TermPair, Tokens, occurrences, table_of
 from termweave.glossary.annotation import annotate
-from termweave.languages.codes import uses_spaces
-from termweave.languages.forms import lemma
+from termweave.languages import language_of
 from termweave.search.constraints import Automaton, Constraint
 from termweave.text.subwords import WORD_START, Vocabulary, decode
 from termweave.training.learner import Example
 from termweave.training.recipes.finetuning import TermSettings
 from termweave.training.terms.finding import FoundTerm
-from termweave.translation.repair.plans import term_tokens
 
 
 def draw_terms(candidates: Sequence[FoundTerm], most: int, rng: np.random.Generator) -> list[FoundTerm]:
@@ -55,7 +54,7 @@ def cut_around(term: str, target: Tokens, vocabulary: Vocabulary, language: str)
 
     In a script without spaces, subwords reach across the edges of about a third of all terms.
     """
-    if uses_spaces(language):
+    if language_of(language).spaced:
         return target
     text, spans = decode(vocabulary, target)
     if text.count(term) != 1:
@@ -121,5 +120,5 @@ class TermSampler:
     def _spelling(self, target: str, rng: np.random.Generator) -> str:
         """A glossary gives dictionary forms, which the model must learn to inflect."""
         if target.isalpha() and rng.random() < self.settings.dictionary_form:
-            return lemma(target, self.language)
+            return language_of(self.language).lemma(target)
         return target

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termweave.alignment.links import Attention, links, overlaps, words
+from termweave.alignment.links import SoftAlignment, links, overlaps, words
 from termweave.alignment.phrases import phrase_pairs
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.decoding import Floats, Ints, Tokens
 from termweave.glossary.finding import find_targets
 from termweave.glossary.glossary import Glossary
-from termweave.languages.codes import uses_spaces
+from termweave.languages import language_of
 from termweave.text.edits import span_array
 from termweave.text.subwords import UNKNOWN_MARK, Span, Vocabulary, decode
 from termweave.training.terms.token_alignment import TokenAligner, TokenPair
@@ -85,7 +85,7 @@ class AlignedTerms:
     def __init__(self, aligner: TokenAligner, checkpoint: Checkpoint, source: str, target: str, max_words: int) -> None:
         self._aligner, self._checkpoint, self._max_words = aligner, checkpoint, max_words
         # Scripts without spaces are aligned a character at a time, and a word has about two.
-        self._units = tuple(1 if uses_spaces(language) else 2 for language in (source, target))
+        self._units = tuple(1 if language_of(language).spaced else 2 for language in (source, target))
 
     def find(self, pairs: Sequence[TokenPair], common: Common) -> Iterator[list[FoundTerm]]:
         rng = random.Random(0)
@@ -99,7 +99,7 @@ class AlignedTerms:
     def _candidates(self, source: Tokens, target: Tokens, weights: Floats, common: Common) -> Iterator[FoundTerm]:
         left = _DecodedText(self._checkpoint.source_vocabulary, source)
         right = _DecodedText(self._checkpoint.target_vocabulary, target)
-        found = links(Attention(left.tokens, right.tokens, weights).between(left.words, right.words))
+        found = links(SoftAlignment(left.tokens, right.tokens, weights).between(left.words, right.words))
         for pair in phrase_pairs(found, (self._max_words + 2) * max(self._units)):
             size, target_size = -(-len(pair.source) // self._units[0]), -(-len(pair.target) // self._units[1])
             if size > self._max_words or target_size > 2 * size + 1:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from termweave.alignment.views import Origins, best_view
+from termweave.alignment.layers import Origins, best_layer
 from termweave.backends.local.direction import Direction
 from termweave.decoding import Floats, Scored, Tokens
 from termweave.text.subwords import Vocabulary
@@ -22,14 +22,14 @@ class TokenAligner:
             (scored, _origins(source, target, likely), len(source))
             for (source, target), scored in zip(sample, self._score(sample), strict=True)
         ]
-        self.view = best_view(direction.model, known, self._first_word)
+        self.layer = best_layer(direction.model, known, self._first_word)
 
     def attention(self, pairs: Sequence[TokenPair]) -> Iterator[Floats]:
         """[target tokens, source tokens] for each pair."""
         for first in range(0, len(pairs), _BATCH):
             batch = pairs[first : first + _BATCH]
             for (source, _), scored in zip(batch, self._score(batch), strict=True):
-                yield scored.aligned(self.view)[:, self._first_word : self._first_word + len(source)]
+                yield scored.aligned(self.layer)[:, self._first_word : self._first_word + len(source)]
 
     def _score(self, pairs: Sequence[TokenPair]) -> list[Scored]:
         direction, checkpoint = self._direction, self._direction.checkpoint

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from termweave.backends.local.direction import Direction
+from termweave.backends.protocol import Backend
 from termweave.decoding import Ints
 from termweave.documents.messages import accelerators
 from termweave.documents.messages.dialect import Dialect
 from termweave.errors import InputError, LimitError
 from termweave.glossary.entries import Match
 from termweave.glossary.glossary import Glossary
-from termweave.languages.forms import is_word
+from termweave.languages import Language
 from termweave.languages.sentences import sentences, within_limit
 from termweave.text.edits import first_difference
 from termweave.text.markup import Code, Marked, Role, flatten
@@ -24,8 +24,7 @@ from termweave.translation.prepare.pins import Sentence, pin_sentence
 
 MAX_SEGMENT_LENGTH = 100_000
 MAX_NESTING = 100
-_SENTENCE_TOKENS = 88  # past this, models start to leave clauses out
-_PLACEHOLDER_TOKENS = 3
+_MOST_TERMS = 12  # in a sentence, since the cost of placing them grows faster than their number
 _LONGEST_LABEL = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -42,7 +41,7 @@ class Tag:
 
 
 @dataclass(frozen=True, slots=True)
-class Segment:
+class ParsedSegment:
     source: str  # as it was given
     text: str
     marks: dict[int, str | Code]  # what stands behind each mark in `text`
@@ -60,47 +59,47 @@ def check_text(text: str) -> None:
         raise InputError("the text holds half of a UTF-16 surrogate pair")
 
 
-def take_apart(given: str | Marked, glossary: Glossary | None, direction: Direction) -> Segment:
+def take_apart(given: str | Marked, glossary: Glossary | None, backend: Backend) -> ParsedSegment:
+    if not isinstance(given, str | tuple):
+        raise InputError(f"a text must be a string, not {given!r:.80}")
     source = given if isinstance(given, str) else flatten(given)
     # A document's codes, such as an embedded image, may be of any length.
     check_text(given if isinstance(given, str) else "".join(one if isinstance(one, str) else " " for one in given))
-    parts, key = _without_access_key(parse_tags(given), direction.source) if isinstance(given, str) else (given, "")
+    parts, key = _without_access_key(parse_tags(given), backend.source) if isinstance(given, str) else (given, "")
     text, marks, offsets, root = _running_text(parts)
     if key:
         offsets += offsets >= np.add(first_difference(source, flatten(parts)), [0, 1])
-    matches = glossary.match(text, direction.source) if glossary else []
+    matches = glossary.match(text, backend.source.code) if glossary else []
     matches = [match for match in matches if not {WORD_MARK, BREAK_MARK} & set(text[match.start : match.end])]
     banned, starts = glossary.banned if glossary else (), [match.start for match in matches]
     unbroken = [(match.start, match.end) for match in matches]
 
-    def excess(sentence: str) -> float:
-        if len(sentence) * _PLACEHOLDER_TOKENS < _SENTENCE_TOKENS:
-            return 0
-        tokens = direction.checkpoint.source_vocabulary.encode(sentence.replace(WORD_MARK, " a" * _PLACEHOLDER_TOKENS))
-        # A run of unknown letters is one token, however long.
-        return max(len(tokens.tokens), len(sentence) / 8) / _SENTENCE_TOKENS
+    def excess(start: int, end: int) -> float:
+        terms = bisect_left(starts, end) - bisect_left(starts, start)
+        longest, shown = backend.calibration.longest_sentence, text[start:end].replace(WORD_MARK, " a a a")
+        return max(backend.length(shown) / longest if 2 * len(shown) > longest else 0, terms / _MOST_TERMS)
 
     def pinned(start: int, end: int) -> Sentence:
         own = matches[bisect_left(starts, start) : bisect_left(starts, end)]
         own = [replace(match, start=match.start - start, end=min(match.end, end) - start) for match in own]
         behind = {place - start: marks[place] for place in range(start, end) if place in marks} if marks else {}
-        return pin_sentence(text[start:end], own, behind, banned, direction)
+        return pin_sentence(text[start:end], own, behind, banned, backend)
 
     spans = [
         part
-        for span in sentences(text, direction.source, unbroken)
+        for span in sentences(text, backend.source.code, unbroken)
         for part in within_limit(text, span, unbroken, excess)
     ]
-    return Segment(source, text, marks, offsets, root, matches, [(span, pinned(*span)) for span in spans], key)
+    return ParsedSegment(source, text, marks, offsets, root, matches, [(span, pinned(*span)) for span in spans], key)
 
 
-def _without_access_key(parts: Marked, language: str) -> tuple[Marked, str]:
+def _without_access_key(parts: Marked, language: Language) -> tuple[Marked, str]:
     """Documents see to their own. In plain text, an underscore is one only in a label, and only in a real word."""
     text = flatten(parts)
     if "_" not in text or len(text) > _LONGEST_LABEL:
         return parts, ""
     word = re.search(r"(?<![^\W_])([^\W_]*)_([^\W_]*)", text)
-    is_key = word is not None and not text.endswith(".") and is_word(word[1] + word[2], language)
+    is_key = word is not None and not text.endswith(".") and language.is_word(word[1] + word[2])
     return accelerators.remove(parts, Dialect(accelerators="_", bare_underscores=is_key))
 
 

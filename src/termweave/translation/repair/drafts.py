@@ -1,4 +1,4 @@
-"""A hypothesis read back into text, with the places of its pins."""
+"""A candidate in the sentence's own words again, with the places of its pins."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,16 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import regex
 
-from termweave.alignment.links import Attention, overlaps, words
-from termweave.backends.local.direction import Direction
+from termweave.alignment.links import SoftAlignment, overlaps, words
+from termweave.backends.protocol import Candidate
 from termweave.glossary.finding import find_targets
+from termweave.languages import Language
 from termweave.languages.casing import capitalised
-from termweave.search.jobs import Hypothesis
 from termweave.text.edits import Edit, Edited, span_array
-from termweave.text.subwords import Span, decode
-from termweave.translation.prepare.pins import Kind, Pin, Sentence
-from termweave.translation.repair.plans import Plan, Shown, longest_translation
-from termweave.translation.restore.unknowns import resolve_unknowns
+from termweave.text.subwords import Span
+from termweave.translation.prepare.pins import Pin, PinKind, Sentence
+from termweave.translation.repair.plans import Plan, Shown
 
 _ENDING = regex.compile(r"(?r)\s*[.,;:。，；：]*")
 _QUOTES = regex.compile(r'[„“«"] ?(?=\w)|(?<=\S) ?[“”»"]')
@@ -26,11 +25,11 @@ _LOOSE_AFTER, _LOOSE_BEFORE = regex.compile(r" \w"), regex.compile(r"(?<=\w )")
 @dataclass(frozen=True, slots=True)
 class Draft:
     text: str
-    attention: Attention
+    attention: SoftAlignment
     score: float
     places: dict[Pin, Span] = field(default_factory=dict)  # of the pins that are there
     doubled: tuple[Pin, ...] = ()  # their stand-ins were written more than once
-    ran_on: bool = False  # search had to stop it
+    truncated: bool = False
 
     def edited(self, edits: Iterable[Edit]) -> "Draft":
         if not (edits := list(edits)):
@@ -54,12 +53,10 @@ class Draft:
         return draft
 
 
-def read_draft(hypothesis: Hypothesis, sentence: Sentence, plan: Plan, shown: Shown, direction: Direction) -> Draft:
-    text, spans = decode(direction.checkpoint.target_vocabulary, hypothesis.tokens)
-    first = len(direction.frame.source_prefix)
-    attention = Attention(shown.spans, span_array(spans), hypothesis.attention[:, first : first + len(shown.spans)])
-    draft = Draft(text, attention, hypothesis.score, ran_on=len(spans) >= longest_translation(len(shown.spans)))
-    draft = draft.edited(resolve_unknowns(text, attention, sentence, shown, direction))
+def read_draft(candidate: Candidate, sentence: Sentence, plan: Plan, shown: Shown, language: Language) -> Draft:
+    attention = candidate.alignment or SoftAlignment.diagonal(shown.request.text, candidate.text)
+    attention = replace(attention, source=shown.edited.backward(attention.source))
+    draft = Draft(candidate.text, attention, candidate.score, truncated=candidate.truncated)
     draft = _restore_copies(draft, sentence, shown)
     if plan.quoted:
         draft = draft.edited(
@@ -70,13 +67,8 @@ def read_draft(hypothesis: Hypothesis, sentence: Sentence, plan: Plan, shown: Sh
     # Longer terms first: "Konto" must not take its place from "Konto schließen".
     for entry in sorted(dict.fromkeys(pin.entry for pin in sentence.terms), key=lambda entry: -len(entry.targets[0])):
         pins = [pin for pin in sentence.terms if pin.entry == entry and pin not in draft.places]
-        draft = draft.placing(
-            pins,
-            [
-                _verb_alone(draft.text, span, entry.targets)
-                for span in find_targets(entry, draft.text, direction.target)
-            ],
-        )
+        spans = find_targets(entry, draft.text, language.code)
+        draft = draft.placing(pins, [_verb_alone(draft.text, span, entry.targets) for span in spans])
     return draft
 
 
@@ -104,7 +96,7 @@ def _restore_copies(draft: Draft, sentence: Sentence, shown: Shown) -> Draft:
             edits += [((start - (draft.text[start - 1 : start] == " "), end), "") for start, end in extra]
     for pin, (start, end) in draft.places.items():
         own = sentence.text[pin.start : pin.end]
-        if pin.kind is Kind.TERM and not pin.entry.do_not_translate:
+        if pin.kind is PinKind.TERM and not pin.entry.do_not_translate:
             own = pin.entry.targets[0] if start else capitalised(pin.entry.targets[0])
         edits.append(((start, end), own))
     return draft.edited(edits)
@@ -141,7 +133,7 @@ def _punctuation(draft: Draft, sentence: Sentence, plan: Plan) -> list[Edit]:
     return edits
 
 
-def anchored(draft: Draft) -> Attention:
+def anchored(draft: Draft) -> SoftAlignment:
     """The attention, corrected by what is known for certain: where the pins went."""
     attention = draft.attention
     if not draft.places:
@@ -160,12 +152,15 @@ def anchored(draft: Draft) -> Attention:
     inside = np.einsum("tp,ps->ts", own_targets, own_sources) > 0
     crossing = (own_targets.any(axis=1, keepdims=True) | own_sources.any(axis=0)) & ~inside
     certain = np.concatenate(sources), np.concatenate(targets)
-    known = Attention(*certain, np.eye(len(certain[0]), dtype=np.float32))
-    return side_by_side(replace(attention, weights=np.where(crossing, attention.weights / 8, attention.weights)), known)
+    known = SoftAlignment(*certain, np.eye(len(certain[0]), dtype=np.float32))
+    return replace(attention, weights=np.where(crossing, attention.weights / 8, attention.weights)).beside(known)
 
 
-def side_by_side(left: Attention, right: Attention) -> Attention:
-    rows, columns = left.weights.shape
-    weights = np.zeros((rows + len(right.target), columns + len(right.source)), np.float32)
-    weights[:rows, :columns], weights[rows:, columns:] = left.weights, right.weights
-    return Attention(np.concatenate([left.source, right.source]), np.concatenate([left.target, right.target]), weights)
+def joined(left: Draft, gap: str, right: Draft, source_shift: int) -> Draft:
+    """The drafts of a sentence's two parts as one. The second part starts at `source_shift`."""
+    shift, attention = len(left.text + gap), right.attention
+    moved = replace(attention, source=attention.source + source_shift, target=attention.target + shift)
+    places = {pin.shifted(source_shift): (start + shift, end + shift) for pin, (start, end) in right.places.items()}
+    return Draft(
+        left.text + gap + right.text, left.attention.beside(moved), (left.score + right.score) / 2, left.places | places
+    )

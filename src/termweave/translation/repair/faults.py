@@ -3,28 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 import numpy as np
 import regex
 
 from termweave.alignment.links import overlaps, words
-from termweave.backends.local.direction import Direction
+from termweave.backends.protocol import Backend, Capability
 from termweave.decoding import Floats
 from termweave.glossary.finding import find_forbidden
-from termweave.languages.codes import base
-from termweave.languages.dictionary import has_dictionary
-from termweave.languages.forms import is_word
 from termweave.text.edits import span_array
 from termweave.text.subwords import UNKNOWN_MARK, Span
 from termweave.translation.prepare.pins import Pin, Sentence
 from termweave.translation.repair.drafts import Draft
 
-_NEGLECT = 0.1  # attention below this ties no words together
 _WORD = regex.compile(r"\p{L}+")
-_NUMBER = regex.compile(
-    r"(?<![0-9])[0-9]++(?:[.,\s][0-9]{3}\b)*+(?!['’]?s\b)"
-)  # but no decade, which may lose its century
+# Not a decade, which may lose its century.
+_NUMBER = regex.compile(r"(?<!\d)\d++(?:[.,\s]\d{3}\b)*+(?!['’]?s\b)")
 _REPEATS = regex.compile(
     r"(?i)(\b\w[^\n]{0,60}?)(?:\W{1,3}\1\b){2,}|(\b\w+\W+\w[^\n]{4,80}?)\W{1,3}\2\b|(\p{L}{1,12}?)\3{4,}"
 )
@@ -32,42 +27,49 @@ _ECHO = regex.compile(r"(?i)\b(\p{L}{4,})\b(?:\W+\w{1,4})?\W+\1\b")
 
 
 class FaultKind(Enum):
-    """Each with its weight: of two drafts, the one with less weight is kept."""
+    """The gravest first. Each has its warning's kind and message, and a weight: the lighter of two drafts is kept."""
 
-    INVENTED = "invention", 20
-    PLACEHOLDER = "placeholder", 9
-    LOOP = "repetition", 8
-    COPY = "untranslated", 7
-    TERM = "term-missing", 6
-    FORBIDDEN = "term-forbidden", 5
-    UNKNOWN = "unknown-letter", 4
-    DROPPED = "omission", 3
-    MISPLACED = "term-misplaced", 2
-    ORDER = "placeholder-order", 1
+    INVENTION = "invention", 20, "{target} seems to be invented"
+    PLACEHOLDER = "placeholder", 9, "the model lost or doubled {source}; check where it was put"
+    LOOP = "repetition", 8, "the model repeated itself or ran on; check for invented text"
+    COPY = "untranslated", 7, "{target} seems to be untranslated"
+    TERM = "term-missing", 6, "the term {source} could not be placed"
+    FORBIDDEN = "term-forbidden", 5, "{target} is forbidden by the glossary"
+    UNKNOWN = "unknown-letter", 4, 'the model has no token for a letter that it wanted, which is written as "?"'
+    OMISSION = "omission", 3, "{source} seems to be left out"
+    MISPLACED = "term-misplaced", 2, "the term for {source} seems to stand in the wrong place"
+    ORDER = (
+        "placeholder-order",
+        1,
+        "placeholders without numbers were kept in their order, though the translation reorders them",
+    )
+
+    def __init__(self, warning: str, weight: int, message: str) -> None:
+        self.warning, self.weight, self.message = warning, weight, message
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    flaw: FaultKind
+    kind: FaultKind
     source: Span = (0, 0)
     target: Span = (0, 0)
     pin: Pin | None = None
 
 
-def find_faults(draft: Draft, sentence: Sentence, direction: Direction, with_terms: bool) -> list[Fault]:
-    faults = [*_placeholders(draft, sentence), *_loops(draft, sentence), *_copies(draft, sentence, direction)]
-    faults += list(_invention(draft, sentence)) or _omissions(draft, sentence)
+def find_faults(draft: Draft, sentence: Sentence, backend: Backend, with_terms: bool) -> list[Fault]:
+    faults = [*_placeholders(draft, sentence), *_loops(draft, sentence), *_copies(draft, sentence, backend)]
+    faults += islice(_content(draft, sentence, backend), 1)
     faults += [Fault(FaultKind.UNKNOWN, target=found.span()) for found in regex.finditer(UNKNOWN_MARK, draft.text)]
     if with_terms:
-        faults += _terms(draft, sentence)
+        faults += _terms(draft, sentence, backend)
         for entry in sentence.banned:
-            spans = find_forbidden(entry, draft.text, direction.target)
+            spans = find_forbidden(entry, draft.text, backend.target.code)
             faults += [Fault(FaultKind.FORBIDDEN, target=span) for span in spans if draft.is_free(span)]
     return faults
 
 
 def weight(faults: list[Fault]) -> int:
-    return sum(fault.flaw.value[1] for fault in faults)
+    return sum(fault.kind.weight for fault in faults)
 
 
 def _placeholders(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
@@ -89,7 +91,7 @@ def _loops(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
     # Characters are no measure across scripts, and tokens none where a vocabulary favours one language.
     added = sum(len(pin.entry.targets[0]) for pin in sentence.terms)
     tokens, characters = len(draft.attention.target), len(draft.text) - added
-    if draft.ran_on or (tokens > 2 * len(draft.attention.source) + 6 and characters > 2 * len(sentence.text) + 12):
+    if draft.truncated or (tokens > 2 * len(draft.attention.source) + 6 and characters > 2 * len(sentence.text) + 12):
         yield Fault(FaultKind.LOOP)
 
 
@@ -97,9 +99,9 @@ def _repeats_itself(text: str) -> bool:
     return bool(_REPEATS.search(text) or regex.search(r"(?i)\b(\w+)\W+(?:\w{1,3}\W+)?\1\b", text))
 
 
-def _copies(draft: Draft, sentence: Sentence, direction: Direction) -> Iterator[Fault]:
+def _copies(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:
     """Words of the source that the target language doesn't have: a large share of them, or several in a row."""
-    if base(direction.source) == base(direction.target):
+    if backend.source is backend.target:
         return
     pinned = {place for pin in sentence.pins for place in range(*pin.span)}
     source = [found for found in _WORD.finditer(sentence.text) if found.start() not in pinned]
@@ -115,13 +117,12 @@ def _copies(draft: Draft, sentence: Sentence, direction: Direction) -> Iterator[
         return
 
     def is_foreign(word: str) -> bool:
-        if not has_dictionary(direction.source) or not has_dictionary(direction.target):
+        if not backend.source.has_dictionary or not backend.target.has_dictionary:
             return len(source) > 2 and all(copied)
+        if word.lower() in backend.source.function_words:  # dictionaries list these as loans
+            return bool(backend.target.function_words) and word.lower() not in backend.target.function_words
         return (
-            len(word) > 1
-            and not word.isupper()
-            and is_word(word, direction.source)
-            and not is_word(word, direction.target)
+            len(word) > 1 and not word.isupper() and backend.source.is_word(word) and not backend.target.is_word(word)
         )
 
     foreign = [[found.span() for found, _ in run if is_foreign(found[0])] for run in runs]
@@ -131,71 +132,70 @@ def _copies(draft: Draft, sentence: Sentence, direction: Direction) -> Iterator[
         yield Fault(FaultKind.COPY, target=(spans[0][0], spans[-1][1]))
 
 
-def _invention(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
-    """A model that recites a sentence from its training hardly looks at the source."""
-    attention = draft.attention
-    source = [bool(_WORD.search(sentence.text, *span)) for span in attention.source.tolist()]
-    weights = attention.weights[:, source]
-    if sum(source) < 2 or not weights.size:
-        return
-    # Attention that is only spread thin, as in a long sentence or a young model, still adds up to much.
-    if weights.max(axis=1).mean() < _NEGLECT and weights.sum(axis=1).mean() < 3 * _NEGLECT:
-        yield Fault(FaultKind.INVENTED, target=(0, len(draft.text)))
-
-
-def _omissions(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
-    """A run of source words that no target token attended to, or a number that is gone."""
-    attention = draft.attention
+def _content(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:
+    """Invented or omitted text, the gravest first."""
+    text, attention, neglect = sentence.text, draft.attention, backend.calibration.neglect
     if not _WORD.search(draft.text):
-        yield Fault(FaultKind.DROPPED, (0, len(sentence.text)))
-        return
-    strongest = attention.weights.max(axis=0)
-    neglected = (strongest < _NEGLECT) & (strongest < strongest.max(initial=0))  # an even attention tells nothing
-    for is_neglected, run in groupby(range(len(neglected)), key=neglected.__getitem__):
-        tokens = list(run)
-        span = int(attention.source[tokens[0], 0]), int(attention.source[tokens[-1], 1])
-        if is_neglected and len(_WORD.findall(sentence.text, *span)) >= 5:
-            yield Fault(FaultKind.DROPPED, span)
-            return
-    digits = regex.sub(r"\D", "", draft.text)
-    for found in _NUMBER.finditer(sentence.text):
-        number = regex.sub(r"\D", "", found[0]).strip("0")
-        # Hours and small numbers are rightly rewritten.
-        if number not in digits and (len(number), number) > (2, "24"):
-            yield Fault(FaultKind.DROPPED, found.span())
-            return
+        yield Fault(FaultKind.OMISSION, (0, len(text)))
+    if Capability.ALIGN in backend.capabilities:
+        # A model that recites its training data hardly looks at the source. Attention that is only spread thin, as
+        # in a long sentence, still adds up to much.
+        peak, total = attention.focus(text)
+        if (
+            peak < neglect
+            and total < 3 * neglect
+            and sum(bool(_WORD.search(text, *s)) for s in attention.source.tolist()) > 1
+        ):
+            yield Fault(FaultKind.INVENTION, target=(0, len(draft.text)))
+        strongest = attention.weights.max(axis=0)
+        neglected = (strongest < neglect) & (strongest < strongest.max(initial=0))  # an even attention tells nothing
+        for is_neglected, run in groupby(range(len(neglected)), key=neglected.__getitem__):
+            tokens = list(run)
+            span = int(attention.source[tokens[0], 0]), int(attention.source[tokens[-1], 1])
+            if is_neglected and len(_WORD.findall(text, *span)) >= 5:
+                yield Fault(FaultKind.OMISSION, span)
+    digits = _digits(draft.text)
+    for found in _NUMBER.finditer(text):
+        number = _digits(found[0]).strip("0")
+        if number not in digits and (len(number), number) > (2, "24"):  # hours and small numbers are rightly rewritten
+            yield Fault(FaultKind.OMISSION, found.span())
 
 
-def _terms(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
+def _digits(text: str) -> str:
+    """The text's digits, of whatever script, in ASCII."""
+    return "".join(str(int(digit)) for digit in regex.findall(r"\d", text) if digit.isdecimal())
+
+
+def _terms(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:
     """A term is misplaced if it looks little at its source term while another word looks mainly there."""
     placed = [pin for pin in sentence.terms if pin in draft.places]
     yield from (Fault(FaultKind.TERM, pin.span, pin=pin) for pin in sentence.terms if pin not in draft.places)
     if not placed:
         return
-    for pin, share, (rival, rival_share) in zip(placed, own_shares(draft, placed), rivals(draft, placed), strict=True):
+    inside = overlaps(draft.attention.target, span_array(draft.places[pin] for pin in placed))
+    shares = (_shares(draft, placed, backend) * inside).max(axis=0, initial=0)
+    for pin, share, (rival, rival_share) in zip(placed, shares, own_words(draft, placed, backend), strict=True):
         if share < 0.25 and rival_share > 2 * share + 0.1:
             yield Fault(FaultKind.MISPLACED, pin.span, rival, pin)
 
 
-def _shares(draft: Draft, pins: list[Pin]) -> Floats:
+def _shares(draft: Draft, pins: list[Pin], backend: Backend) -> Floats:
     """[target tokens, pins]: the part of a token's attention to the sentence that goes to a pin."""
     weights = draft.attention.weights
     own = overlaps(draft.attention.source, span_array(pin.span for pin in pins)).astype(np.float32)
-    shares: Floats = np.einsum("ts,sp->tp", weights, own) / (weights.sum(axis=1, keepdims=True) + 0.1)
+    totals = weights.sum(axis=1, keepdims=True) + max(backend.calibration.neglect, 1e-3)
+    shares: Floats = np.einsum("ts,sp->tp", weights, own) / totals
     return shares
 
 
-def own_shares(draft: Draft, pins: list[Pin]) -> list[float]:
-    inside = overlaps(draft.attention.target, span_array(draft.places[pin] for pin in pins))
-    return [float(share) for share in (_shares(draft, pins) * inside).max(axis=0, initial=0)]
-
-
-def rivals(draft: Draft, pins: list[Pin]) -> list[tuple[Span, float]]:
-    """For each pin, the word outside all places that looks at it most: the model's own word for it."""
+def own_words(draft: Draft, pins: list[Pin], backend: Backend) -> list[tuple[Span, float]]:
+    """The model's own word for each pin, with its share of attention: of the free words, the one that looks most."""
     spans = [(start, end) for start, end in words(draft.text).tolist() if draft.text[start].isalnum()]
     spans = [span for span in spans if draft.is_free(span)]
-    if not spans:
+    if not spans or Capability.ALIGN not in backend.capabilities:
         return [((0, 0), 0.0)] * len(pins)
     tokens = overlaps(span_array(spans), draft.attention.target).astype(np.float32)
-    shares = np.einsum("wt,tp->wp", tokens, _shares(draft, pins)) / np.maximum(tokens.sum(axis=1, keepdims=True), 1)
+    shares = np.einsum("wt,tp->wp", tokens, _shares(draft, pins, backend)) / np.maximum(
+        tokens.sum(axis=1, keepdims=True), 1
+    )
     return [(spans[best], float(shares[best, index])) for index, best in enumerate(shares.argmax(axis=0))]

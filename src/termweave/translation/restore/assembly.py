@@ -6,36 +6,23 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from termweave.alignment.links import spaced_words
-from termweave.backends.local.direction import Direction
+from termweave.backends.protocol import Backend, Capability
 from termweave.decoding import Ints
 from termweave.documents.messages import accelerators
 from termweave.glossary.finding import find_forbidden
+from termweave.languages import Language
 from termweave.text.edits import first_difference
 from termweave.text.markup import Code, Marked, flatten
 from termweave.text.protected import WORD_MARK
 from termweave.text.subwords import Span
-from termweave.translation.prepare.segments import Segment, Tag
-from termweave.translation.repair.faults import FaultKind
+from termweave.translation.prepare.segments import ParsedSegment, Tag
 from termweave.translation.restore.finishing import Finished, gap_between
 from termweave.translation.restore.tags import Stretch, TagPlacer
 from termweave.translation.results import Link, Notice, Term, TermStatus, Translation
 
-_MESSAGES = {
-    FaultKind.INVENTED: "{target} seems to be invented",
-    FaultKind.PLACEHOLDER: "the model lost or doubled {source}; check where it was put",
-    FaultKind.LOOP: "the model repeated itself or ran on; check for invented text",
-    FaultKind.COPY: "{target} seems to be untranslated",
-    FaultKind.TERM: "the term {source} could not be placed",
-    FaultKind.FORBIDDEN: "{target} is forbidden by the glossary",
-    FaultKind.UNKNOWN: 'the model has no token for a letter that it wanted, which is written as "?"',
-    FaultKind.DROPPED: "{source} seems to be left out",
-    FaultKind.MISPLACED: "the term for {source} seems to stand in the wrong place",
-    FaultKind.ORDER: "placeholders without numbers were kept in their order, though the translation reorders them",
-}
 
-
-def assemble(segment: Segment, sentences: Sequence[Finished], direction: Direction) -> Translation:
-    text, stretches = _running_text(segment, sentences, direction.target)
+def assemble(segment: ParsedSegment, sentences: Sequence[Finished], backend: Backend) -> Translation:
+    text, stretches = _running_text(segment, sentences, backend.target)
     placer = TagPlacer(segment.text, text, stretches)
     root = placer.place(segment.root, (0, len(text)))
     marks = _marks(segment, stretches)
@@ -54,15 +41,17 @@ def assemble(segment: Segment, sentences: Sequence[Finished], direction: Directi
     return Translation(
         source=segment.source,
         text=translation,
-        terms=tuple(_terms(segment, stretches, offsets, direction.target)),
-        alignment=_links(segment, stretches, translation, offsets),
+        terms=tuple(_terms(segment, stretches, offsets, backend.target)),
+        alignment=_links(segment, stretches, translation, offsets) if Capability.ALIGN in backend.capabilities else (),
         warnings=tuple(dict.fromkeys(warnings)),
         score=sum(sentence.score for sentence in sentences) / max(len(sentences), 1),
         parts=parts,
     )
 
 
-def _running_text(segment: Segment, sentences: Sequence[Finished], language: str) -> tuple[str, list[Stretch]]:
+def _running_text(
+    segment: ParsedSegment, sentences: Sequence[Finished], language: Language
+) -> tuple[str, list[Stretch]]:
     """Gaps and sentences take turns, with a gap at each end."""
     pieces, stretches, length, done = [], [], 0, 0
     ends: list[tuple[Span, Finished | None]] = [((len(segment.text),) * 2, None)]
@@ -79,7 +68,7 @@ def _running_text(segment: Segment, sentences: Sequence[Finished], language: str
     return "".join(pieces), stretches
 
 
-def _marks(segment: Segment, stretches: list[Stretch]) -> dict[int, str | Code]:
+def _marks(segment: ParsedSegment, stretches: list[Stretch]) -> dict[int, str | Code]:
     """What stands behind each mark of the translation: all are in gaps or pins, which were copied."""
     places, marks = list(segment.marks), {}
     for stretch in stretches if places else ():
@@ -131,11 +120,11 @@ def _outer(span: Span, shift: int, offsets: Ints) -> Span:
     return int(offsets[shift + span[0], 0]), int(offsets[shift + span[1] - 1, 1])
 
 
-def _notices(segment: Segment, stretch: Stretch) -> Iterator[Notice]:
+def _notices(segment: ParsedSegment, stretch: Stretch) -> Iterator[Notice]:
     for fault, target in stretch.finished.faults if stretch.finished else ():
         start, end = _outer(fault.source, stretch.source[0], segment.offsets) if fault.source[1] else (0, 0)
-        message = _MESSAGES[fault.flaw].format(source=_quoted(segment.source[start:end]), target=_quoted(target))
-        yield Notice(fault.flaw.value[0], message)
+        message = fault.kind.message.format(source=_quoted(segment.source[start:end]), target=_quoted(target))
+        yield Notice(fault.kind.warning, message)
 
 
 def _quoted(text: str) -> str:
@@ -143,7 +132,7 @@ def _quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 80 else f'"{text[:77]}..."'
 
 
-def _terms(segment: Segment, stretches: list[Stretch], offsets: Ints, language: str) -> Iterator[Term]:
+def _terms(segment: ParsedSegment, stretches: list[Stretch], offsets: Ints, language: Language) -> Iterator[Term]:
     starts = [stretch.source[0] for stretch in stretches]
     for match in segment.matches:
         stretch, entry = stretches[bisect_right(starts, match.start) - 1], match.entry
@@ -157,7 +146,7 @@ def _terms(segment: Segment, stretches: list[Stretch], offsets: Ints, language: 
                 for pin, span in finished.places.items()
                 if pin.match and pin.start + stretch.source[0] == match.start
             )
-            place, forbidden = next(own, None), find_forbidden(entry, finished.text, language)
+            place, forbidden = next(own, None), find_forbidden(entry, finished.text, language.code)
         if forbidden:
             status, place = TermStatus.FORBIDDEN, forbidden[0]
         elif not entry.targets:
@@ -170,7 +159,7 @@ def _terms(segment: Segment, stretches: list[Stretch], offsets: Ints, language: 
         )
 
 
-def _links(segment: Segment, stretches: list[Stretch], translation: str, offsets: Ints) -> tuple[Link, ...]:
+def _links(segment: ParsedSegment, stretches: list[Stretch], translation: str, offsets: Ints) -> tuple[Link, ...]:
     """From the sentences' own words to the whitespace-separated ones of the whole segment."""
     sources, targets = [], []
     for stretch in stretches:

@@ -1,4 +1,4 @@
-"""The last word on a sentence: repairs what no retry mended, and says what remains wrong."""
+"""Finishes a sentence: repairs what no retry mended, and says what remains wrong."""
 
 from dataclasses import dataclass, replace
 
@@ -6,15 +6,14 @@ import numpy as np
 import regex
 
 from termweave.alignment.links import links, words
-from termweave.backends.local.direction import Direction
+from termweave.backends.protocol import Backend
 from termweave.decoding import Floats, Ints
+from termweave.languages import Language
 from termweave.languages.casing import capitalised, is_all_caps
-from termweave.languages.codes import base, uses_spaces
-from termweave.languages.dictionary import listed_lemma
 from termweave.languages.tokens import takes_any_case
 from termweave.text.edits import Edit
 from termweave.text.subwords import UNKNOWN_MARK, Span
-from termweave.translation.prepare.pins import Kind, Pin, Sentence
+from termweave.translation.prepare.pins import Pin, PinKind, Sentence
 from termweave.translation.repair.drafts import Draft, anchored
 from termweave.translation.repair.faults import Fault, FaultKind
 
@@ -31,14 +30,14 @@ class Finished:
     links: list[tuple[int, int]]
 
 
-def gap_between(gap: str, language: str) -> str:
+def gap_between(gap: str, language: Language) -> str:
     """The space between two sentences, as the target language writes it."""
-    return gap if gap not in ("", " ") else " " * uses_spaces(language)
+    return gap if gap not in ("", " ") else " " * language.spaced
 
 
-def finish(draft: Draft, faults: list[Fault], sentence: Sentence, direction: Direction) -> Finished:
+def finish(draft: Draft, faults: list[Fault], sentence: Sentence, backend: Backend) -> Finished:
     noted = [(fault, draft.text[slice(*fault.target)]) for fault in faults]
-    loops = [fault.target for fault in faults if fault.flaw is FaultKind.LOOP and draft.is_free(fault.target)]
+    loops = [fault.target for fault in faults if fault.kind is FaultKind.LOOP and draft.is_free(fault.target)]
     draft = draft.edited((span, "") for span in loops)
     draft = draft.edited((found.span(), "?") for found in regex.finditer(UNKNOWN_MARK, draft.text))
     if not draft.text.strip():
@@ -47,7 +46,7 @@ def finish(draft: Draft, faults: list[Fault], sentence: Sentence, direction: Dir
         if pin.is_copied and pin not in draft.places:
             draft = _insert(draft, pin, sentence)
     draft = _in_order(draft, sentence)
-    draft = draft.edited(_casing(draft, sentence, direction))
+    draft = draft.edited(_casing(draft, sentence, backend))
     source_words, target_words = words(sentence.text), words(draft.text)
     weights = anchored(draft).between(source_words, target_words)
     return Finished(draft.text, draft.score, draft.places, noted, source_words, target_words, weights, links(weights))
@@ -56,7 +55,7 @@ def finish(draft: Draft, faults: list[Fault], sentence: Sentence, direction: Dir
 def _untranslated(sentence: Sentence, noted: list[tuple[Fault, str]]) -> Finished:
     spans, places = words(sentence.text), {pin: pin.span for pin in sentence.pins if pin.is_copied}
     weights = np.eye(len(spans), dtype=np.float32)
-    noted = [(Fault(FaultKind.COPY), sentence.text), *(one for one in noted if one[0].flaw is FaultKind.TERM)]
+    noted = [(Fault(FaultKind.COPY), sentence.text), *(one for one in noted if one[0].kind is FaultKind.TERM)]
     return Finished(sentence.text, -100.0, places, noted, spans, spans, weights, links(weights))
 
 
@@ -84,9 +83,9 @@ def _in_order(draft: Draft, sentence: Sentence) -> Draft:
     return moved.edited((span, sentence.text[pin.start : pin.end]) for pin, span in zip(pins, spans, strict=True))
 
 
-def _casing(draft: Draft, sentence: Sentence, direction: Direction) -> list[Edit]:
+def _casing(draft: Draft, sentence: Sentence, backend: Backend) -> list[Edit]:
     """Capitals throughout, or a small first letter, where the source has them."""
-    if is_all_caps(sentence.text, direction.source):
+    if is_all_caps(sentence.text, backend.source):
         fixed = [span for pin, span in draft.places.items() if _keeps_case(pin)]
         found = regex.finditer(r"\p{Ll}", draft.text)
         return [(one.span(), one[0].upper()) for one in found if not any(a <= one.start() < b for a, b in fixed)]
@@ -96,14 +95,14 @@ def _casing(draft: Draft, sentence: Sentence, direction: Direction) -> list[Edit
     word, small = first[0], first[0].lower()
     if source[0].istitle() and word == small:
         return [(first.span(), capitalised(word))]
-    is_common = source[0].islower() and word != small and listed_lemma(small, base(direction.target))
-    # German writes its nouns with capitals, and lists their lemmas so.
-    if is_common and not (listed_lemma(word, base(direction.target)) or small)[0].isupper():
+    # A language that writes its nouns with capitals lists their lemmas so.
+    is_common = word != small and backend.target.listed(small) and (backend.target.listed(word) or small)[0].islower()
+    if source[0].islower() and is_common:
         return [(first.span(), small)]
     return []
 
 
 def _keeps_case(pin: Pin) -> bool:
-    if pin.kind is Kind.TERM:
+    if pin.kind is PinKind.TERM:
         return pin.entry.do_not_translate or not takes_any_case(pin.entry.targets[0])
     return pin.is_copied

@@ -25,7 +25,7 @@ from termweave.documents.core.inline import (
 )
 from termweave.documents.formats.subtitles.layout import divide, wrap
 from termweave.documents.markup.flow import text_escapes
-from termweave.languages import codes as languages
+from termweave.languages import language_of
 from termweave.text.markup import Code, Marked, Role, flatten
 
 LONGEST_PAUSE = 3.0  # seconds within one sentence
@@ -174,7 +174,7 @@ def _add_sentence(buffer: SourceBuffer, turns: list[_Turn], key: str, escape: Ca
     _, text, _ = trim([part for turn in turns for part in (*turn.text, " ")])
     segment = Segment(text, buffer.place(turns[0].start), key)
     buffer.add_segments(turns[0].start, [segment])
-    spaced = languages.uses_spaces(buffer.options.target or "")
+    spaced = language_of(buffer.options.target or "").spaced
 
     def write(number: int, context: WriteContext) -> str | None:
         if segment not in context.translations:

@@ -1,7 +1,7 @@
 """Finds the layer and the step whose attention aligns words, without gold links.
 
 A target token that becomes unlikely when one source word is replaced, and no other, is known to belong to that word.
-The best view is the one that looks there most often.
+The best layer is the one that looks there most often.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,20 +12,17 @@ from termweave.decoding import AlignmentLayer, Model, Scored, Tokens
 from termweave.search.beam import search
 from termweave.search.jobs import Job, Settings
 
-_SENTENCES, _LENGTH = 48, 8
 _CLEAR_LOSS = 2.0  # of log-probability
 _LAG_DISCOUNT = 0.8  # a step that has yet to choose its token aligns real text worse, so it must win clearly
 
 Origins = Mapping[int, int]  # from places in the target to places in the source
 
 
-def choose_view(
-    model: Model, words: Sequence[int], job_for: Callable[[Tokens], Job], first_word: int
+def choose_layer(
+    model: Model, sentences: Sequence[Tokens], words: Sequence[int], job_for: Callable[[Tokens], Job], first_word: int
 ) -> AlignmentLayer:
-    """`words` are common source tokens; `first_word` is where a sentence starts in its job's source."""
-    random = np.random.default_rng(0)
-    sentences = [tuple(random.permutation(words)[:_LENGTH].tolist()) for _ in range(_SENTENCES * (len(words) > 1))]
-    jobs, known = [job_for(sentence) for sentence in sentences], []
+    """`words` are source tokens to swap in; `first_word` is where a sentence starts in its job's source."""
+    random, jobs, known = np.random.default_rng(0), list(map(job_for, sentences)), []
     found = search(model, jobs, Settings(beam=1), np.zeros(0, bool))
     for sentence, job, hypotheses in zip(sentences, jobs, found, strict=True):
         changed = [(*sentence[:at], int(random.choice(words)), *sentence[at + 1 :]) for at in range(len(sentence))]
@@ -37,19 +34,15 @@ def choose_view(
         *_, second, most = np.sort(losses, axis=0)
         clear = np.flatnonzero((most > _CLEAR_LOSS) & (most > 2 * second))
         known.append((scored, {int(place): int(losses[:, place].argmax()) for place in clear}, len(sentence)))
-    return best_view(model, known, first_word)
+    return best_layer(model, known, first_word)
 
 
-def views(model: Model) -> list[AlignmentLayer]:
-    """Bahdanau's own reading comes first, and so wins where nothing is known."""
-    return [AlignmentLayer(layer, lag) for lag in (1, 0) for layer in range(model.attention_layers)]
-
-
-def best_view(model: Model, known: Iterable[tuple[Scored, Origins, int]], first_word: int) -> AlignmentLayer:
-    """The view that most often looks at the known origins. Each pair comes with the length of its source."""
-    hits = dict.fromkeys(views(model), 0.0)
+def best_layer(model: Model, known: Iterable[tuple[Scored, Origins, int]], first_word: int) -> AlignmentLayer:
+    """The layer that most often looks at the known origins. Each pair comes with the length of its source."""
+    # Bahdanau's own reading comes first, and so wins where nothing is known.
+    hits = {AlignmentLayer(layer, lag): 0.0 for lag in (1, 0) for layer in range(model.attention_layers)}
     for scored, origins, length in known:
-        for view in hits if origins else ():
-            looked_at = scored.aligned(view)[:, first_word : first_word + length].argmax(axis=1)
-            hits[view] += sum(looked_at[place] == origin for place, origin in origins.items()) * _LAG_DISCOUNT**view.lag
+        for layer in hits if origins else ():
+            looked_at = scored.aligned(layer)[:, first_word : first_word + length].argmax(axis=1)
+            hits[layer] += sum(looked_at[at] == origin for at, origin in origins.items()) * _LAG_DISCOUNT**layer.lag
     return max(hits, key=hits.__getitem__)

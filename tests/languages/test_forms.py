@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termweave.languages.forms import MAX_FORMS, forms, is_word, lemma
+from termweave.languages import language_of
+from termweave.languages.inflecting import MAX_FORMS
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,7 @@ from termweave.languages.forms import MAX_FORMS, forms, is_word, lemma
     ],
 )
 def test_all_forms(term, language, expected):
-    assert forms(term, language) == (term, *expected)
+    assert language_of(language).forms(term) == (term, *expected)
 
 
 @pytest.mark.parametrize(
@@ -45,26 +46,26 @@ def test_all_forms(term, language, expected):
     ],
 )
 def test_german_forms(term, present, absent):
-    assert set(forms(term, "de")) & {*present, *absent} == set(present)
+    assert set(language_of("de").forms(term)) & {*present, *absent} == set(present)
 
 
 def test_words_and_lemmas():
     words = ("Öffnen", "Äffnen", "Quantenlagerhäuser", "Öberweisungsliste")
-    assert [is_word(word, "de") for word in words] == [True, False, True, False]
-    assert [lemma(word, "de") for word in ("Lagerhäusern", "Äffnen")] == ["Lagerhaus", "Äffnen"]
-    assert lemma("Batteries", "en") == "battery"
-    assert (is_word("word", "xx"), lemma("words", "xx")) == (False, "words")
+    assert [language_of("de").is_word(word) for word in words] == [True, False, True, False]
+    assert [language_of("de").lemma(word) for word in ("Lagerhäusern", "Äffnen")] == ["Lagerhaus", "Äffnen"]
+    assert language_of("en").lemma("Batteries") == "battery"
+    assert (language_of("xx").is_word("word"), language_of("xx").lemma("words")) == (False, "words")
 
 
 @given(st.text(max_size=30) | st.text("aenßİ -'Ä", max_size=12), st.sampled_from(["de", "en", "fr"]))
 def test_any_term_comes_first_among_its_forms(term, language):
-    found = forms(term, language)
+    found = language_of(language).forms(term)
     assert found[0] == term
     assert len(set(found)) == len(found) <= MAX_FORMS
 
 
 def test_processes_share_one_table_and_mend_a_damaged_one(tmp_path):
-    script = "from termweave.languages.forms import lemma; print(lemma('rumahnya', 'ms'))"
+    script = "from termweave.languages import language_of; print(language_of('ms').lemma('rumahnya'))"
     environment = os.environ | {"TERMWEAVE_CACHE": str(tmp_path)}
 
     def start():

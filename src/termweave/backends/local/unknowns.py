@@ -6,36 +6,44 @@ from functools import lru_cache
 
 import regex
 
-from termweave.alignment.links import Attention, words
+from termweave.alignment.links import SoftAlignment, words
 from termweave.backends.local.direction import Direction
+from termweave.backends.protocol import Request
+from termweave.languages import Language
 from termweave.languages.casing import capitalised
-from termweave.languages.codes import uses_spaces
-from termweave.languages.forms import is_word
 from termweave.text.edits import Edit, span_array
 from termweave.text.subwords import UNKNOWN_MARK, Span, SubwordVocabulary, Vocabulary, decode
-from termweave.translation.prepare.pins import Sentence, can_spell
-from termweave.translation.repair.plans import Shown, target_forms
 
 _DAMAGED_WORD = regex.compile(rf"(?<![\p{{L}}{UNKNOWN_MARK}])\p{{L}}*+{UNKNOWN_MARK}[\p{{L}}{UNKNOWN_MARK}]*")
 # Latin-1, Latin Extended-A, and Romanian's letters with a comma.
 _LETTERS = [letter for letter in map(chr, [*range(0xC0, 0x17F), *range(0x218, 0x21C)]) if letter.isalpha()]
 
 
-def resolve_unknowns(
-    text: str, attention: Attention, sentence: Sentence, shown: Shown, direction: Direction
-) -> list[Edit]:
-    """Pins first, as their spelling is known; then the dictionary, or the source word. Some marks may remain."""
+@lru_cache(maxsize=1 << 14)
+def can_spell(vocabulary: Vocabulary, character: str) -> bool:
+    """Whether a character comes through the vocabulary. Punctuation may be normalised on the way, but not "²"."""
+    category, spelled = unicodedata.category(character), _round_trip(vocabulary, character)
+    return spelled == character or category[0] in "ZC" or (category[0] == "P" and UNKNOWN_MARK not in spelled)
+
+
+def _round_trip(vocabulary: Vocabulary, text: str) -> str:
+    return decode(vocabulary, vocabulary.encode(text).tokens)[0]
+
+
+def resolve_unknowns(text: str, alignment: SoftAlignment, request: Request, direction: Direction) -> list[Edit]:
+    """Known spellings first; then the dictionary, or the source word. Some marks may remain."""
     if UNKNOWN_MARK not in text:
         return []
     edits: list[Edit] = []
     vocabulary = direction.checkpoint.target_vocabulary
-    for span, meant in _known_spellings(text, sentence, shown, direction):
-        if not any(start < span[1] and span[0] < end for (start, end), _ in edits):
+    settled: set[int] = set()
+    for span, meant in _known_spellings(text, request, vocabulary):
+        if settled.isdisjoint(range(*span)):
+            settled.update(range(*span))
             edits.append((span, meant))
-    settled = {place for (start, end), _ in edits for place in range(start, end)}
     if not isinstance(vocabulary, SubwordVocabulary):
         marks = [found.span() for found in regex.finditer(UNKNOWN_MARK, text) if found.start() not in settled]
-        return edits + [(span, _by_attention(span, text, attention, sentence, shown, direction)) for span in marks]
+        return edits + [(span, _by_attention(span, text, alignment, request, direction)) for span in marks]
     for found in _DAMAGED_WORD.finditer(text):
         if settled.isdisjoint(range(*found.span())) and (
             word := _by_dictionary(found[0], vocabulary, direction.target)
@@ -45,38 +53,26 @@ def resolve_unknowns(
     return edits
 
 
-def _known_spellings(text: str, sentence: Sentence, shown: Shown, direction: Direction) -> Iterator[tuple[Span, str]]:
-    vocabulary = direction.checkpoint.target_vocabulary
-    meant = [*shown.stand_ins.values(), *(pin.shown for pin in sentence.pins)]
-    meant += [
-        one
-        for pin in sentence.terms
-        for form in target_forms(pin, direction.target)
-        for one in (form, capitalised(form))
-    ]
+def _known_spellings(text: str, request: Request, vocabulary: Vocabulary) -> Iterator[tuple[Span, str]]:
+    meant = [one for phrase in request.phrases for form in phrase.forms for one in (form, capitalised(form))]
+    meant += request.prefix.split()
     if isinstance(vocabulary, SubwordVocabulary):
-        meant += regex.findall(r"\p{Lu}\w+", sentence.text)  # names that the source's vocabulary has letters for
+        meant += regex.findall(r"\p{Lu}\w+", request.text)  # names that the source's vocabulary has letters for
     for spelling in sorted(dict.fromkeys(meant), key=len, reverse=True):
-        damaged = decode(vocabulary, vocabulary.encode(spelling).tokens)[0]
+        damaged = _round_trip(vocabulary, spelling)
         # A lone mark could be anything, unless search was made to write it.
         if UNKNOWN_MARK in damaged and (damaged != UNKNOWN_MARK or text.count(UNKNOWN_MARK) == 1):
             for found in regex.finditer(regex.escape(damaged), text):
                 yield found.span(), spelling
 
 
-def _by_attention(
-    span: Span, text: str, attention: Attention, sentence: Sentence, shown: Shown, direction: Direction
-) -> str:
+def _by_attention(span: Span, text: str, alignment: SoftAlignment, request: Request, direction: Direction) -> str:
     """Jean's replacement: the source word that was attended to most, translated if the dictionary can."""
-    source_words = words(sentence.text)
-    start, end = source_words[attention.between(source_words, span_array([span]))[0].argmax()].tolist()
-    pin = next((pin for pin in sentence.pins if pin.start <= start < pin.end), None)
-    lexicon, word = direction.checkpoint.lexicon, sentence.text[start:end]
-    if pin is not None:
-        word = shown.stand_ins.get(pin) or pin.shown or pin.entry.targets[0]
-    elif lexicon:
-        word = lexicon.replace(word)
-    spaced = uses_spaces(direction.target) and span[0] > 0 and text[span[0] - 1] not in " '’-(„“«/"
+    source_words, lexicon = words(request.text), direction.checkpoint.lexicon
+    start, end = source_words[alignment.between(source_words, span_array([span]))[0].argmax()].tolist()
+    known = (phrase.forms[0] for phrase in request.phrases if phrase.span[0] <= start < phrase.span[1])
+    word = next(known, lexicon.replace(request.text[start:end]) if lexicon else request.text[start:end])
+    spaced = direction.target.spaced and span[0] > 0 and text[span[0] - 1] not in " '’-(„“«/"
     return " " * spaced + word
 
 
@@ -84,13 +80,11 @@ def _by_attention(
 def _lacking_letters(vocabulary: Vocabulary) -> list[str]:
     """Those whose other case the vocabulary has come first, as they belong to the model's languages."""
     lacking = [letter for letter in _LETTERS if not can_spell(vocabulary, letter)]
-    return sorted(
-        lacking, key=lambda letter: len(letter.swapcase()) > 1 or not can_spell(vocabulary, letter.swapcase())
-    )
+    return sorted(lacking, key=lambda one: len(one.swapcase()) > 1 or not can_spell(vocabulary, one.swapcase()))
 
 
 @lru_cache(maxsize=1 << 10)
-def _by_dictionary(damaged: str, vocabulary: Vocabulary, language: str) -> str | None:
+def _by_dictionary(damaged: str, vocabulary: Vocabulary, language: Language) -> str | None:
     """The spelling that makes a word or, as in a compound or a derivation, the longest start of one."""
     if not 0 < damaged.count(UNKNOWN_MARK) <= 2 or len(damaged) > 60:
         return None
@@ -99,6 +93,6 @@ def _by_dictionary(damaged: str, vocabulary: Vocabulary, language: str) -> str |
     for end in range(len(damaged), min(place + 1, len(damaged) - 1), -1):
         for letter in letters:
             word = damaged.replace(UNKNOWN_MARK, letter)
-            if is_word(unicodedata.normalize("NFC", word[:end]), language):
+            if language.is_word(unicodedata.normalize("NFC", word[:end])):
                 return word
     return None

@@ -1,0 +1,120 @@
+"""What the pipeline may ask of a language, and the answers for one of which nothing is known."""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from termweave.languages.determiners import Genders
+from termweave.languages.dictionary import listed_lemma
+from termweave.languages.tokens import Token, takes_any_case, windows
+from termweave.text.subwords import Span
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def memoised(method: _Method) -> _Method:
+    """There is one object for each language, so the cache keeps nothing alive that would have been freed."""
+    return cast(_Method, lru_cache(maxsize=1 << 14)(method))
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class Use(Enum):
+    """The part of speech that a word has in its sentence."""
+
+    NOUN = auto()
+    VERB = auto()
+    UNCLEAR = auto()  # the word can be either, and nothing shows which
+    UNKNOWN = auto()  # nothing shows which, and nothing says that it can be either
+
+
+class Language:
+    """Words stand between spaces, and each has one form. Subclasses override what they know better."""
+
+    spaced = True
+    has_dictionary = False
+    has_title_case = False  # headings give most words a capital
+    capitalises_nouns = False
+    bleu_tokeniser = "13a"  # as sacreBLEU names it
+    function_words: frozenset[str] = frozenset()  # no term begins or ends with one
+    genders: Genders | None = None
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+
+    def probes(self) -> list[str]:
+        """Ordinary sentences, on which a model's habits are measured."""
+        path = Path(__file__).with_name("probes") / f"{self.code}.txt"
+        return path.read_text("utf-8").splitlines() if path.exists() else []
+
+    def listed(self, word: str) -> str | None:
+        """The dictionary's lemma for exactly this spelling."""
+        return listed_lemma(word, self.code)
+
+    def listed_spelling(self, word: str) -> str | None:
+        """The word as the dictionary has it: as written, else in lower case, else capitalised."""
+        return next((text for text in (word, word.lower(), word.capitalize()) if self.listed(text)), None)
+
+    def is_word(self, word: str) -> bool:
+        return self.listed_spelling(word) is not None
+
+    def lemmas(self, word: str) -> tuple[str, ...]:
+        """The dictionary forms that a word may come from, the likeliest first."""
+        return ()
+
+    def lemma(self, word: str) -> str:
+        """The dictionary form of a word, or the word itself where that isn't known."""
+        return next(filter(self.is_word, self.lemmas(word)), word)
+
+    def word_forms(self, word: str) -> tuple[str, ...]:
+        """The word, then the forms that may be written for it, shortest first, in its own casing."""
+        return (word,)
+
+    def relatives(self, word: str) -> frozenset[str]:
+        """Every form that shares a lemma with the word, case-folded. For reading: it is wider than `word_forms`."""
+        return frozenset({word.casefold()})
+
+    def regular_plural(self, word: str) -> str:
+        return word
+
+    def forms(self, term: str) -> tuple[str, ...]:
+        """A term of any number of words, then its inflected forms in the same casing."""
+        return (term,)
+
+    def use_of(self, words: Sequence[str], first: int, last: int, inflected: bool) -> Use:
+        """The use of `words[first : last + 1]`, where `words` are a text's tokens."""
+        return Use.UNKNOWN
+
+    @memoised
+    def readings(self, word: str) -> frozenset[str]:
+        """The case-folded words that a source term may have where a text has `word`."""
+        return frozenset(form.casefold() for form in (word, *self.lemmas(word))) | self.relatives(word)
+
+    def is_form_of(self, term: Sequence[str], written: Sequence[str], is_noun: bool) -> bool:
+        """Whether words that are among a term's `readings` really inflect it, and not the other way round."""
+        forms = {form.casefold() for form in self.word_forms(term[0])}
+        origins = {lemma.casefold() for lemma in self.lemmas(written[0])}
+        return len(term) > 1 or written[0].casefold() in forms or term[0].casefold() in origins
+
+    def find(self, term: Sequence[str], tokens: Sequence[Token], inflect: bool, keep_case: bool) -> Iterator[Span]:
+        """Where a term's words stand in a text. The spans may overlap, and come in any order."""
+        if keep_case or not takes_any_case(" ".join(term)):
+            # Capitals must stay, but "KI-Assistent" still inflects, "API" takes an s, and a heading may shout.
+            allowed = [{word, word.upper(), *(self.word_forms(word) if inflect else ())} for word in term]
+            allowed[0].add(term[0].capitalize() if term[0].islower() else term[0])
+            allowed[-1].add(term[-1] + "s" * inflect)
+            texts = [token.text for token in tokens]
+        else:
+            allowed = [set(self.relatives(word)) if inflect else {word.casefold()} for word in term]
+            texts = [token.text.casefold() for token in tokens]
+        for first, last in windows(texts, allowed):
+            if first < last or not self.is_homograph(term[0], tokens[first].text):
+                yield tokens[first].start, tokens[last].end
+
+    def is_homograph(self, term: str, word: str) -> bool:
+        """Whether a word that is spelled like a form of the term is another word."""
+        return False

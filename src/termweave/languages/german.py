@@ -1,0 +1,191 @@
+"""German."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from termweave.languages.base import Use, memoised, word_set
+from termweave.languages.compounding import Compounding
+from termweave.languages.determiners import Case, Genders, Series, series
+from termweave.languages.dictionary import listed_forms
+from termweave.languages.tokens import opens_clause
+
+_ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
+# The endings that an adjective can take before a singular noun, by the ending that shows the noun's gender.
+_SINGULAR_ENDINGS = {"es": ("es", "e", "en", "em"), "er": ("er", "e", "en", "em"), "e": ("e", "en", "er")}
+_MASCULINE, _FEMININE = 0, 1
+
+
+class German(Compounding):
+    capitalises_nouns = True
+    plurals = (
+        ("^[^A-ZÄÖÜ]", r"\g<0>"),
+        ("(ung|heit|keit|schaft|ion|tät)$", r"\1en"),
+        ("e$", "en"),
+        ("(?<![sxzß])$", "s"),
+    )
+    links = ("", "s", "es", "n", "en")
+    affixes = word_set(
+        "auf aus bei dar durch ein ent her hin miss mit nach ver vor über wider zer "
+        "bar bare baren chen haft heit innen isch keit lein lich ling los nis sam schaft schaften ung "
+        "ende enden ender endes ern est ten ter tes"
+    )
+    particles = word_set(
+        "ab an auf aus bei bereit dar durch ein fehl fern fertig fest fort frei gegenüber her herab heran heraus "
+        "herein herunter hervor hin hinauf hinaus hinein hinunter hinzu hoch los mit nach nieder offen sicher statt "
+        "teil um unter über voraus vor vorbei wahr weg weiter wieder wiederher zu zurück zusammen zwischen"
+    )
+    conjunctions = word_set("und oder bzw sowie wie als")
+    function_words = word_set(
+        "der die das den dem des ein eine einen einem einer eines kein keine dieser diese dieses diesem diesen "
+        "alle jede jeder ich du er sie es wir ihr ihre ihren ihrer sich und oder aber wenn dass als wie ob nicht "
+        "nur auch in im an am auf aus bei mit nach von vom vor zu zum zur für über unter um durch ohne bis "
+        "ist sind war wird werden wurde wurden sein hat haben kann können muss müssen soll bitte"
+    )
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self.genders = _GermanGenders(self)
+
+    def adjective_stem(self, word: str) -> str | None:
+        """The stem of an adjective or participle, with or without its ending; None for any other word."""
+        word = word.lower()
+        stems = [word, *(word.removesuffix(ending) for ending in _ADJECTIVE_ENDINGS if word.endswith(ending))]
+        return next((s for s in stems if len(s) > 2 and (self.listed(s + "em") or self.listed(s + "es"))), None)
+
+    def _kept_stem(self, inflected: str) -> str:
+        return inflected
+
+    def _paradigm(self, word: str) -> list[str]:
+        stem, found = self.adjective_stem(word), super()._paradigm(word)
+        # Comparatives are left out: they say something else than the term.
+        is_verb = word[-2:] == "en" and any(form.endswith("t") for form in found)
+        if stem and (word + "m" in found or stem.capitalize() + "em" in found or (word.islower() and not is_verb)):
+            return [stem + ending for ending in _ADJECTIVE_ENDINGS]
+        if word.islower():
+            # Left out: the subjunctive and the past of "du" and "ihr", which would crowd out the useful forms.
+            present = word[:-2] + ("t" if word[:-2] + "t" in found else "et")
+            return [
+                form for form in found if form == present or not re.search("(es|e|ts)t$", form) or "ge" in form[:-5]
+            ]
+        if self.listed(word) == word and all(form.endswith("s") or form == word + "e" for form in found):
+            # No plural is listed: it may stand under another lemma, or follow from the compound's head.
+            found += [word + ending for ending in ("en", "n", "s") if self.listed(word + ending)]
+            if not found and (parts := self.split_head(word)) and len(parts[1]) > 4:
+                return [parts[0] + form.lower() for form in self.word_forms(parts[1])]
+        # An -e is the archaic dative singular if the plural has an umlaut, or if no dative plural in -en goes with it.
+        has_umlaut = any(not form.startswith(word) and re.search("[äöü]", form.lower()) for form in found)
+        if word + "e" in found and (has_umlaut or word + "en" not in found):
+            return [form for form in found if form not in (word + "e", word + "en")]
+        return found
+
+    @memoised
+    def relatives(self, word: str) -> frozenset[str]:
+        found, small = set(super().relatives(word)), word.lower()
+        if word.endswith("n") and self.listed(small) == small and found <= {word.casefold(), word.casefold() + "s"}:
+            found |= {form.casefold() for form in listed_forms(small, self.code)}  # a menu's "Öffnen" is the verb
+        if (self.listed_spelling(word) or word).islower():  # participles decline as adjectives do
+            participles = [form for form in (*found, small + "d") if form.endswith(("t", "nd")) or "ge" in form[:-3]]
+            found |= {form.casefold() + ending for form in participles for ending in ("", *_ADJECTIVE_ENDINGS)}
+        return frozenset(found)
+
+    def is_homograph(self, term: str, word: str) -> bool:
+        """The verb "speichern" is spelled like a form of the noun "Speicher"."""
+        if not (term[0].isupper() and word.islower()) or word == term.lower():
+            return False
+        return self.listed(term) is not None and self.listed(word) not in (None, term.lower())
+
+    def use_of(self, words: Sequence[str], first: int, last: int, inflected: bool) -> Use:
+        if opens_clause(words[first - 1] if first else "") and first == last and self.listed(words[last].lower()):
+            return Use.VERB if "Sie" in words[last + 1 : last + 2] else Use.UNCLEAR
+        if any(word[0].isupper() for word in words[first : last + 1]):
+            return Use.NOUN
+        return Use.VERB if self.listed(words[last]) else Use.UNKNOWN
+
+    def _phrase_forms(self, words: list[str]) -> Iterator[list[str]]:
+        """Adjectives agree with the noun after them. Without a noun, or with a verb last, the last word inflects."""
+        nouns = [index for index, word in enumerate(words) if word[0].isupper() and (index or not self._ending(word))]
+        head = nouns[0] if nouns and not (words[-1].islower() and words[-1].endswith("n")) else len(words) - 1
+        while head + 1 in nouns:
+            head += 1
+        adjectives = {index: ending for index, word in enumerate(words[:head]) if (ending := self._ending(word))}
+        if head not in nouns or not adjectives:
+            yield from self._inflected_at(words, head)
+            return
+        noun, *inflected = self.word_forms(words[head])
+        given = adjectives[max(adjectives)]
+        for form in (noun, *inflected):
+            if form == noun:
+                endings = _SINGULAR_ENDINGS.get(given, _ADJECTIVE_ENDINGS)
+            elif given != "e" and len(inflected) > 1 and form.endswith(("s", "ern", "eln")):
+                endings = ("en",)  # the genitive singular or the dative plural
+            else:
+                endings = ("en",) if form[:-1] in inflected else ("e", "en", "er")
+            for ending in endings:
+                before = [w.removesuffix(adjectives[i]) + ending if i in adjectives else w for i, w in enumerate(words)]
+                yield [*before[:head], form, *words[head + 1 :]]
+
+    def _ending(self, word: str) -> str | None:
+        """The ending of a declined adjective. A long word in lower case is taken for one."""
+        ending = next((ending for ending in _ADJECTIVE_ENDINGS if word.endswith(ending)), "")
+        declined = self.adjective_stem(word.removesuffix(ending)) or (word.islower() and len(word) > 6)
+        return ending if ending and declined else None
+
+
+def _determiners() -> Iterator[Series]:
+    yield from series("der/die/das", "e e e") + series("den/die/das, in den/in die/ins", "en e e", Case.OBJECT)
+    datives = "dem/der/dem, zum/zur/zum, vom/von der/vom, im/in der/im, am/an der/am, beim/bei der/beim"
+    yield from series(datives, "en en en", Case.OBJECT) + series("des/der/des", "en en en", Case.GENITIVE)
+    for stem in ("dies", "jed", "jen", "welch", "ein", "kein", "mein", "dein", "sein", "ihr", "unser"):
+        er, es = ("er", "es") if stem in ("dies", "jed", "jen", "welch") else ("", "")
+        yield from series(f"{stem}{er}/{stem}e/{stem}{es}", "e e e" if er else "er e es")
+        yield from series(f"{stem}en/{stem}e/{stem}{es}", "en e e" if er else "en e es", Case.OBJECT)
+        yield from series(f"{stem}em/{stem}er/{stem}em", "en en en", Case.OBJECT)
+        yield from series(f"{stem}es/{stem}er/{stem}es", "en en en", Case.GENITIVE)
+
+
+class _GermanGenders(Genders):
+    def __init__(self, german: German) -> None:
+        # The nominative, since weak nouns take an ending in every other case.
+        probes = series("Der/Die/Das, Dieser/Diese/Dieses, Jeder/Jede/Jedes, Ein neuer/Eine neue/Ein neues")
+        endings = ("ant|ist|ling|ismus|eur", "ung|heit|keit|schaft|[st]ion|tät|[ae]nz", "lein|ium")
+        super().__init__(list(_determiners()), probes, endings)
+        self._german = german
+
+    def noun_of(self, term: str) -> str | None:
+        """Not a capitalised adjective, such as "Digitales" or "Angestellter"."""
+        for word in term.split():
+            declines = any(form.endswith("em") for form in self._german.word_forms(word)[1:])
+            if word[0].isupper() and not (declines and word.lower() != self._german.adjective_stem(word)):
+                return word
+        return None
+
+    def probed_nouns(self, noun: str) -> list[str]:
+        """A compound has the gender of its last part, which a model knows better."""
+        return [noun, *(head.capitalize() for head in (self._german.split_head(noun) or ())[1:])]
+
+    def prior(self, noun: str) -> list[float]:
+        votes = super().prior(noun)
+        if not any(votes) and (others := self._german.word_forms(noun)[1:]):
+            if self._ending_in(noun, "s", "es", "ses"):  # no feminine has this genitive, but a loan's plural looks so
+                votes[_FEMININE] = -1.0 if len(others) > 1 else -0.15
+            elif all(form.endswith("n") for form in others):
+                votes[_FEMININE] = 0.4
+        return votes
+
+    def singular_forms(self, noun: str, gender: int, case: Case) -> list[str]:
+        if gender == _FEMININE or case is Case.NOMINATIVE:
+            return [noun]
+        genitives, weak = self._ending_in(noun, "s", "es", "ses"), self._ending_in(noun, "n", "en", "ns")
+        if gender == _MASCULINE and weak and not genitives:  # "den Mandanten"
+            return [form for form in weak if case is Case.GENITIVE or not form.endswith("s")]
+        return (case is Case.GENITIVE and genitives) or [noun]
+
+    def _ending_in(self, noun: str, *endings: str) -> list[str]:
+        return [form for form in self._german.word_forms(noun) if form.removeprefix(noun) in endings]
+
+    def adjective_stem(self, word: str) -> str | None:
+        ending = re.search("e[nrsm]?$", word)
+        return word[: ending.start()] if ending and word.islower() and self._german.adjective_stem(word) else None
+
+    def elides(self, word: str) -> bool:
+        return False
