@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from termweave.documents.core.document import LARGEST_TEXT, Document, ReadOptions, UnsupportedError
 from termweave.errors import InputError, LimitError
@@ -47,21 +48,19 @@ def format_of(path: StrPath | None, name: str | None = None) -> str | None:
     return known
 
 
-def read(
-    data: bytes, name: StrPath, format: str | None = None, *, target: str | None = None, overwrite: bool = False
-) -> Document:
-    """A file's content as a document. `target` decides the plural forms and the language that is written into it."""
+def read(data: bytes, name: StrPath, format: str | None = None, **options: Any) -> Document:
+    """A file's content as a document. `options` are the fields of `ReadOptions`."""
     chosen = _choose(name, format)
     if len(data) > chosen.limit:
         raise LimitError(f"is larger than the limit of {chosen.limit // MEBIBYTE} MiB", name)
     reader: Callable[[bytes, ReadOptions], Document] = getattr(
         import_module(f"{__package__}.formats.{chosen.module}"), chosen.reader
     )
-    return reader(data, ReadOptions(name, target, overwrite))
+    return reader(data, ReadOptions(name, **options))
 
 
-def load(path: StrPath, format: str | None = None, *, target: str | None = None, overwrite: bool = False) -> Document:
-    return read(read_bytes(path, _choose(path, format).limit), path, format, target=target, overwrite=overwrite)
+def load(path: StrPath, format: str | None = None, **options: Any) -> Document:
+    return read(read_bytes(path, _choose(path, format).limit), path, format, **options)
 
 
 def _choose(path: StrPath, name: str | None) -> _Format:

@@ -1,7 +1,7 @@
 """The one interface of every format: segments out, translations in."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -37,8 +37,12 @@ class ReadOptions:
     """What a format needs to know to read a file."""
 
     name: StrPath | None
-    target: str | None = None
+    target: str | None = None  # decides the plural forms, and the language that is written into the file
     overwrite: bool = False
+    source: str | None = None  # the language that the file is in
+    dialects: Sequence[str] = ()  # of a program's strings; without any, they are recognised
+    placeholders: Sequence[str] = ()  # the user's own, as regular expressions
+    anchors: Collection[str] = ()  # the fragments that other pages link to
 
     def check_depth(self, depth: int, line: int | None = None) -> None:
         if depth > DEEPEST_NESTING:

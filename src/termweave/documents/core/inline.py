@@ -6,14 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+import regex
+
 from termweave.text.markup import Code, Marked, Role
 
 SPACE = " \t\r\n"
 LETTER = re.compile(r"[^\W\d_]")
 ENTITY = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,31});"
-TAG = r"""</?(?P<tag>\w[\w:.-]*+)(?:\s++[\w:.@-]++\s*=\s*(?:\\?"[^"<]*"|\\?'[^'<]*'|[^\s"'<>]++))*+\s*/?>"""
+_ATTRIBUTE = r"""(?:\s++[\w-]++){0,3}?\s++[\w:.@-]++\s*=\s*(?:\\?"[^"<]*"|\\?'[^'<]*'|[^\s"'<>]++)"""
+TAG = rf"""</?(?P<tag>\w[\w:.-]*+)(?:{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s++[\w-]++)*+)?\s*/?>"""
 # Markdown's link, which people also write in messages and in HTML.
 LINK = r"(?P<link_open>!?\[(?=[^\[\]]{1,500}\]\([^()\n]{1,2000}\)))|(?P<link_close>\]\([^()\n]{1,2000}\))"
+CODE_SPAN = r"``(?:[^`]|`(?!`))++``|`[^`]++`"
 TEMPLATE = r"\{\{[^{}]*+\}\}+|\{%(?:[^{%]|%(?!\}))*+%\}"
 
 _SPACES = re.compile(f"[{SPACE}]+")
@@ -69,14 +73,14 @@ def split_texts(parts: Iterable[str | Code], divide: Callable[[str], Iterable[st
     return merge(piece for part in parts for piece in (divide(part) if isinstance(part, str) else [part]))
 
 
-def role_of(match: re.Match[str]) -> tuple[Role, str]:
+def role_of(match: re.Match[str] | regex.Match[str]) -> tuple[Role, str]:
     """The role and name that a pattern gives through its group's name: link_open, link_close, note_anchor."""
     name, _, role = (match.lastgroup or "").rpartition("_")
-    return (Role[role.upper()], name) if name else (Role.WORD, "")
+    return (Role[role.upper()], name) if name and role.upper() in Role.__members__ else (Role.WORD, "")
 
 
 def tag_role(tag: str) -> Role:
-    return Role.CLOSE if tag.startswith("</") else Role.WORD if tag.endswith("/>") else Role.OPEN
+    return Role.CLOSE if tag.startswith(("</", "[/")) else Role.WORD if tag.endswith(("/>", " /]")) else Role.OPEN
 
 
 def nest(parts: Iterable[str | Code], unpaired: Role = Role.ANCHOR) -> Marked:

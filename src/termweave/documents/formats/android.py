@@ -23,11 +23,11 @@ from termweave.documents.markup.tree import (
 )
 from termweave.documents.messages import plurals
 from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.dialects import choose_dialect
 from termweave.documents.messages.message import Message, Origin
 from termweave.documents.messages.placeholders import Literal
 from termweave.text.markup import Code, Marked, Role
 
-_DIALECT = Dialect(positions=True)
 _ESCAPE = r"(?:\\u[\da-fA-F]{4})+|\\."
 _TOKEN = re.compile(rf'{TAG}|(?P<escape>{_ESCAPE})|(?P<quote>")|(?P<space>[{SPACE}]+)', re.DOTALL)
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "\n": r"\n", "\t": r"\t"})
@@ -48,29 +48,33 @@ def read(data: bytes, options: ReadOptions) -> Document:
         return xliff.read_tree(buffer, root)
     if root.name != "resources":
         raise UnsupportedError(f"is neither Android resources nor XLIFF: its root is <{root.name}>", options.name)
+    texts = (node.value for node in root.descendants() if isinstance(node, TextNode))
+    dialect = choose_dialect(options, texts, "android")
     for element in root.elements():
         name = element.attributes.get("name", "") + element.attributes.get("product", "")
         if "false" in (element.attributes.get("translatable"), root.attributes.get("translatable")):
             continue
         if element.name == "string" or (element.name == "item" and element.attributes.get("type") == "string"):
-            _String(buffer, element, name)
+            _String(buffer, dialect, element, name)
         elif element.name == "string-array":
             for number, item in enumerate(element.elements("item")):
-                _String(buffer, item, f"{name}[{number}]")
+                _String(buffer, dialect, item, f"{name}[{number}]")
         elif element.name == "plurals":
-            _add_plurals(buffer, element, name)
+            _add_plurals(buffer, dialect, element, name)
     return buffer.document()
 
 
 class _String:
     """Reads a string as aapt does: escapes undone, white space collapsed outside quotation marks."""
 
-    def __init__(self, buffer: SourceBuffer, element: Element, name: str, plural: Element | None = None) -> None:
+    def __init__(
+        self, buffer: SourceBuffer, dialect: Dialect, element: Element, name: str, plural: Element | None = None
+    ) -> None:
         self._buffer, self._element = buffer, element
         self._quoted = False
         self._raw = buffer.text[element.inner_start : element.inner_end]
         is_kept = _REFERENCE.match(element.text()) or element.attributes.get("translatable") == "false"
-        origin = Origin(buffer, element.start, name, _DIALECT, name)
+        origin = Origin(buffer, element.start, name, dialect, name)
         self.message = Message(
             () if is_kept else self._read(element), origin, plural=self._read(plural) if plural else None
         )
@@ -138,12 +142,12 @@ def _unescape(escape: str) -> str:
     return {"n": "\n", "t": "\t"}.get(escape[1], escape[1])
 
 
-def _add_plurals(buffer: SourceBuffer, element: Element, name: str) -> None:
+def _add_plurals(buffer: SourceBuffer, dialect: Dialect, element: Element, name: str) -> None:
     items = {item.attributes.get("quantity", ""): item for item in element.elements("item")}
     other = items.get("other")
     forms = {form.category: form for form in plurals.forms(buffer.options.target if other else None, items)}
     strings = {
-        quantity: _String(buffer, item, f"{name} [{quantity}]", other if forms[quantity].needs_count else None)
+        quantity: _String(buffer, dialect, item, f"{name} [{quantity}]", other if forms[quantity].needs_count else None)
         for quantity, item in items.items()
         if quantity in forms
     }

@@ -9,6 +9,7 @@ from termweave.documents.core.buffer import SourceBuffer, spellings
 from termweave.documents.core.document import DEEPEST_NESTING, Document, ReadOptions, WriteContext
 from termweave.documents.messages import plurals
 from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.dialects import choose_dialect, i18next
 from termweave.documents.messages.message import Message, Origin
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[^\s"{}\[\],:]++')
@@ -30,22 +31,24 @@ class _Value:
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
-    return _Catalogue(SourceBuffer.decode(data, options), Dialect(i18next=True)).document()
+    return _Catalogue(SourceBuffer.decode(data, options)).document()
 
 
 def read_arb(data: bytes, options: ReadOptions) -> Document:
-    return _Catalogue(SourceBuffer.decode(data, options), Dialect(icu=True)).document()
+    return _Catalogue(SourceBuffer.decode(data, options), "flutter").document()
 
 
 class _Catalogue:
-    def __init__(self, buffer: SourceBuffer, dialect: Dialect) -> None:
+    def __init__(self, buffer: SourceBuffer, *known: str) -> None:
         self._buffer = buffer
-        self._dialect = dialect
+        self._root = _parse(buffer)
+        # Any catalogue may be i18next's, even if no string shows it.
+        self._dialect = choose_dialect(buffer.options, _texts(self._root), *known)
+        self._dialect |= Dialect(escapes=() if known else i18next.ESCAPES)
         self._is_ascii = buffer.text.isascii() and bool(_NON_ASCII_ESCAPE.search(buffer.text))
 
     def document(self) -> Document:
-        buffer = self._buffer
-        root = _parse(buffer)
+        buffer, root = self._buffer, self._root
         entries = [member for member in root.members if not member.key.startswith(_METADATA)]
         described = [next((inner for inner in entry.members if inner.key in _MESSAGE_KEYS), None) for entry in entries]
         # {"save": {"message": "Save", "description": "For translators"}}, unless it could be a nested catalogue.
@@ -108,6 +111,13 @@ class _Catalogue:
         text = message.text(context)
         escapes = {ord(char): json.dumps(char, ensure_ascii=self._is_ascii)[1:-1] for char in set(text)}
         return f'"{text.translate(escapes | kept)}"'
+
+
+def _texts(value: _Value) -> Iterator[str]:
+    yield value.text or ""
+    for member in value.members:
+        if not member.key.startswith(_METADATA):
+            yield from _texts(member)
 
 
 def _is_description(key: str) -> bool:

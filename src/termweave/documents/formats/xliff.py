@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Document, ReadOptions, WriteContext
@@ -21,8 +20,10 @@ from termweave.documents.markup.tree import (
 )
 from termweave.documents.messages.accelerators import uses_underscores
 from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.dialects import apple, choose_dialect
 from termweave.documents.messages.message import Message, Origin
 from termweave.documents.messages.placeholders import Literal
+from termweave.languages import codes as languages
 from termweave.text.markup import Code, Marked, Role, flatten
 
 _OPENERS = {"bpt": "rid", "bx": "rid", "sc": "id", "sm": "id"}  # with the attribute that pairs them
@@ -45,17 +46,20 @@ def read_tree(buffer: SourceBuffer, root: Element) -> Document:
     options = buffer.options
     is_2 = root.attributes.get("version", "").startswith("2")
     source_name, target_name = ("srcLang", "trgLang") if is_2 else ("source-language", "target-language")
-    sources = (node.text() for node in root.descendants() if isinstance(node, Element) and node.local_name == "source")
-    dialect = Dialect(accelerators="&_", bare_underscores=uses_underscores(sources))
+    declared = (root if is_2 else root.find("file") or root).attributes
+    is_keyed = _is_keyed(declared.get(source_name, ""), declared.get(target_name, ""), options)
+    texts = [
+        node.text()
+        for node in root.descendants()
+        if isinstance(node, Element) and node.local_name == ("target" if is_keyed else "source")
+    ]
+    dialect = Dialect(accelerators="&_", bare_underscores=uses_underscores(texts)) | choose_dialect(options, texts)
     for number, file in enumerate(root.elements("file")):
-        holder = root if is_2 else file
-        for unit in _units(file, True):
-            _add_unit(
-                buffer, unit, f"{number}/{unit.attributes.get('id')}", replace(dialect, positions=_is_apple(file))
-            )
+        holder, own = root if is_2 else file, apple.DIALECT | dialect if _is_apple(file) else dialect
+        for unit, preserves_space in _units(file, True, _preserves_space(root, False)):
+            _add_unit(buffer, unit, f"{number}/{unit.attributes.get('id')}", own, preserves_space, is_keyed)
         if options.target and not options.is_target(holder.attributes.get(target_name)) and not (is_2 and number):
             set_attribute(buffer, holder, target_name, options.target)
-    declared = (root if is_2 else root.find("file") or root).attributes
     options.check_existing(declared.get(target_name), buffer.segments)
     return buffer.document(
         bilingual=True, source_language=declared.get(source_name), target_language=declared.get(target_name)
@@ -66,30 +70,46 @@ def _is_apple(file: Element) -> bool:
     return file.attributes.get("original", "").endswith((".strings", ".stringsdict", ".xcstrings"))
 
 
-def _units(element: Element, inherited: bool) -> Iterator[Element]:
+def _is_keyed(source: str, target: str, options: ReadOptions) -> bool:
+    """Symfony keeps a key in <source>, and the text to translate in a <target> of the source's own language."""
+    same = source == target or (options.target and languages.base(source) == languages.base(target))
+    return bool(target and same and not options.is_target(target))
+
+
+def _preserves_space(element: Element, inherited: bool) -> bool:
+    return element.attributes.get("xml:space", "preserve" if inherited else "default") == "preserve"
+
+
+def _units(element: Element, inherited: bool, preserves_space: bool) -> Iterator[tuple[Element, bool]]:
+    """The units to translate, each with whether its white space is preserved."""
     translated = element.attributes.get("translate", "yes" if inherited else "no") != "no"
+    preserves_space = _preserves_space(element, preserves_space)
     if element.local_name in ("trans-unit", "unit"):
-        yield from [element] * translated
+        yield from [(element, preserves_space)] * translated
     else:
         for child in element.elements():
             if child.local_name in ("body", "group", "trans-unit", "unit"):
-                yield from _units(child, translated)
+                yield from _units(child, translated, preserves_space)
 
 
-def _add_unit(buffer: SourceBuffer, unit: Element, key: str, dialect: Dialect) -> None:
+def _add_unit(
+    buffer: SourceBuffer, unit: Element, key: str, dialect: Dialect, preserves_space: bool, is_keyed: bool
+) -> None:
     for number, holder in enumerate(unit.elements("segment") if unit.local_name == "unit" else [unit]):
         if not (source := holder.find("seg-source") or holder.find("source")):
             raise buffer.error(f"<{holder.name}> has no <source>", holder.start)
         origin = Origin(buffer, source.start, f"{key}/{number}", dialect, unit.attributes.get("id", ""))
-        _add_text(origin, holder, source, "preserve" in (e.attributes.get("xml:space") for e in (unit, source)))
+        _add_text(origin, holder, source, _preserves_space(source, _preserves_space(holder, preserves_space)), is_keyed)
 
 
-def _add_text(origin: Origin, holder: Element, source: Element, preserves_space: bool) -> None:
+def _add_text(origin: Origin, holder: Element, source: Element, preserves_space: bool, is_keyed: bool) -> None:
     buffer, target, is_2 = origin.buffer, holder.find("target"), holder.local_name == "segment"
     parts, existing = (
         map_text(merge(_parts(buffer, element.children if element else [])), str if preserves_space else _unwrap)
         for element in (source, target)
     )
+    if is_keyed and flatten(existing).strip():
+        parts, existing = existing, ()
     attributes = holder.attributes if is_2 or not target else target.attributes
     state = attributes.get("state", "") + attributes.get("subState", "")
     # Tools fill new targets with a copy of the source, or with empty <mrk> segments.
@@ -97,8 +117,6 @@ def _add_text(origin: Origin, holder: Element, source: Element, preserves_space:
     is_empty = all(not part.strip() if isinstance(part, str) else part.role is Role.BREAK for part in existing)
     if not flatten(parts).strip():
         return
-    if "%@" in flatten(parts):
-        origin = replace(origin, dialect=replace(origin.dialect, positions=True))
     message = Message(parts, origin, None if is_copy or is_empty else existing, "needs" in state or state == "new")
 
     def write_target(context: WriteContext) -> str | None:

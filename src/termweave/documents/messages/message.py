@@ -1,14 +1,16 @@
 """A program's string as segments, one for each branch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import WriteContext
 from termweave.documents.core.inline import merge, split_texts
-from termweave.documents.messages import icu, plurals
+from termweave.documents.messages import plurals
+from termweave.documents.messages.branches import Body, Choice, Grammar
 from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.dialects import icu
 from termweave.documents.messages.placeholders import scan, with_count
 from termweave.documents.messages.wording import Wording
 from termweave.text.markup import Code, Marked, Role, flatten
@@ -34,7 +36,7 @@ class _Argument(Code):
     """A plural or select argument, which stands in the text around it as a word does."""
 
     opening: str = ""
-    branches: tuple[tuple[str, Wording], ...] = ()  # each with its selector and opening brace
+    branches: tuple[tuple[str, Wording, str], ...] = ()  # each with what stands before and after it
     closing: str = ""
     guesses: tuple[str, ...] = ()
 
@@ -43,7 +45,7 @@ class Message:
     """`source` and `target` hold the string with its format's escapes undone, and the format's own codes.
 
     `plural` is the general plural's wording, for a singular that must show its count. Raises InputError for malformed
-    ICU branches.
+    branches.
     """
 
     def __init__(
@@ -57,10 +59,10 @@ class Message:
         try:
             parsed = _Parsed(source, origin.dialect, origin.buffer.options.target, plural)
         except ValueError as error:
-            raise origin.buffer.error(f"malformed ICU message: {error}", origin.offset) from error
+            raise origin.buffer.error(str(error), origin.offset) from error
         self._root = parsed.wordings[""]
         self._is_wanted = target is None or origin.buffer.options.overwrite
-        targets = _targets(target, origin.dialect) if target is not None else {}
+        targets = branches_of(target, origin.dialect) if target is not None else {}
         for path, wording in parsed.wordings.items():
             existing = targets.get(path) or targets.get(f"{path.rpartition('/')[0]}/other") or target
             label = origin.label + "".join(f" [{selector}]" for selector in path.split("/")[2::2])
@@ -83,7 +85,8 @@ class Message:
         return flatten(self.parts(context))
 
 
-def _targets(target: Marked, dialect: Dialect) -> dict[str, Marked]:
+def branches_of(target: Marked, dialect: Dialect) -> dict[str, Marked]:
+    """The text of each branch of a translation, by its path."""
     try:
         return {path: wording.text for path, wording in _Parsed(target, dialect, None).wordings.items()}
     except ValueError:  # an existing translation is kept, whatever its faults
@@ -96,10 +99,18 @@ def _expand(wording: Wording, context: WriteContext) -> Iterator[str | Code]:
             yield part
             continue
         yield part.opening
-        for selector, inner in part.branches:
-            yield from (selector, *_expand(inner, context), "}")
+        for before, inner, after in part.branches:
+            yield from (before, *_expand(inner, context), after)
         yield part.closing
-        plurals.warn_of_guesses(context, [inner.segment for _, inner in part.branches if inner.segment], part.guesses)
+        segments = [inner.segment for _, inner, _ in part.branches if inner.segment]
+        plurals.warn_of_guesses(context, segments, part.guesses)
+
+
+def _parse(text: str, dialect: Dialect) -> tuple[Grammar, Body]:
+    for grammar in (icu.GRAMMAR, *dialect.grammars):  # ICU's choices can't be mistaken, so they are read in any file
+        if body := grammar.parse(text):
+            return grammar, body
+    return icu.GRAMMAR, Body(0, len(text), ())
 
 
 class _Parsed:
@@ -110,8 +121,8 @@ class _Parsed:
         offsets = accumulate(map(len, pieces), initial=0)
         self._codes = {offset: part for offset, part in zip(offsets, parts, strict=False) if isinstance(part, Code)}
         self._text = "".join(pieces)
-        body = icu.parse(self._text)
-        self._dialect = replace(dialect, icu=True) if body.choices else dialect
+        self._grammar, body = _parse(self._text, dialect)
+        self._dialect = Dialect(braces="icu") | dialect if body.choices and self._grammar.quotes else dialect
         self._language = language
         self.wordings: dict[str, Wording] = {}
         scanned = self._scan(body, "", False)
@@ -119,55 +130,49 @@ class _Parsed:
             scanned = with_count(scanned, split_texts(plural, lambda text: scan(text, dialect)))
         self.wordings = {"": Wording(scanned, self._dialect)} | self.wordings
 
-    def _scan(self, body: icu.Body, path: str, in_plural: bool) -> Marked:
+    def _scan(self, body: Body, path: str, in_plural: bool) -> Marked:
         parts: list[str | Code] = []
         position = body.start
         for number, choice in enumerate(body.choices):
             parts += [*self._slice(position, choice.start), self._argument(choice, f"{path}/{number}", in_plural)]
             position = choice.end
         parts += self._slice(position, body.end)
-        return split_texts(merge(parts), lambda text: scan(text, self._dialect, in_plural))
+        dialect = self._dialect | icu.IN_PLURAL if in_plural else self._dialect
+        return split_texts(merge(parts), lambda text: scan(text, dialect))
 
     def _slice(self, start: int, end: int) -> list[str | Code]:
         if not self._codes:
             return [self._text[start:end]]
         return [self._codes.get(offset, self._text[offset]) for offset in range(start, end)]
 
-    def _argument(self, choice: icu.Choice, path: str, in_plural: bool) -> Code:
-        in_plural = in_plural or choice.kind != "select"
-        forms = self._forms(choice)
-        branches: list[tuple[str, icu.Branch]] = []
-        for branch in choice.branches:
-            if branch.selector == "other":
-                branches += [(form.category, branch) for form in forms.values() if form.origin != form.category]
-            if not forms or branch.selector in forms or branch.selector not in plurals.CATEGORIES:
-                branches.append((branch.selector, branch))
+    def _argument(self, choice: Choice, path: str, in_plural: bool) -> Code:
+        in_plural = in_plural or choice.kind in ("plural", "selectordinal")
+        branches, forms = [(branch.opening, branch) for branch in choice.branches], list[plurals.Form]()
+        if self._may_copy(choice):
+            branches, forms = plurals.arrange(choice, self._language, self._dialect.exact_is_category)
         used = {branch.selector: branch.body for _, branch in branches}
         scanned = {name: self._scan(body, f"{path}/{name}", in_plural) for name, body in used.items()}
-        if choice.kind == "plural" and "one" in forms and forms["one"].needs_count:
-            scanned["one"] = with_count(scanned["one"], scanned["other"])
+        for form in forms:
+            if form.needs_count and choice.kind != "selectordinal":
+                scanned[form.origin] = with_count(scanned[form.origin], scanned["other"])
         for name, parts in scanned.items():
             self.wordings[f"{path}/{name}"] = Wording(parts, self._dialect, in_plural)
+        separator, end = self._grammar.separator, self._grammar.branch_end
         return _Argument(
-            f"{choice.opening} …}}",
+            f"{choice.opening} …{choice.closing.strip()}",
             Role.WORD,
             opening=choice.opening,
             branches=tuple(
-                (f"{branch.before}{name}{branch.after}{{", self.wordings[f"{path}/{branch.selector}"])
-                for name, branch in branches
+                (separator * (number > 0) + opening, self.wordings[f"{path}/{branch.selector}"], end)
+                for number, (opening, branch) in enumerate(branches)
             ),
             closing=choice.closing,
-            guesses=tuple(form.category for form in forms.values() if form.is_guess),
+            guesses=tuple(form.category for form in forms if form.is_guess),
         )
 
-    def _forms(self, choice: icu.Choice) -> dict[str, plurals.Form]:
-        """The target's plural forms; none where the branches stay as they are."""
-        present = {branch.selector for branch in choice.branches}
-        if choice.kind == "select" or "other" not in present or choice.plural_depth > _DEEPEST_COPIED_PLURAL:
-            return {}
-        if self._codes and _STAND_IN in self._text[choice.start : choice.end]:  # a copy would repeat an element's id
-            return {}
-        forms = plurals.forms(self._language, present, choice.kind == "selectordinal")
-        # Flutter reads "=1" as "one", so the two must not stand side by side without need.
-        redundant = [form for form in forms if "=1" in present and form.origin == "other" and 0 < len(form.numbers) < 3]
-        return {form.category: form for form in forms if form.category != "one" or form not in redundant}
+    def _may_copy(self, choice: Choice) -> bool:
+        """Whether the choice may gain and lose plural forms. A copy of an element would repeat its id."""
+        if choice.kind == "select" or choice.plural_depth > _DEEPEST_COPIED_PLURAL:
+            return False
+        holds_elements = self._codes and _STAND_IN in self._text[choice.start : choice.end]
+        return not holds_elements and any(branch.selector == "other" for branch in choice.branches)

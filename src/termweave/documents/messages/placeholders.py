@@ -3,26 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from termweave.documents.core.inline import LINK, TAG, TEMPLATE, Named, codes_of, role_of, split, split_texts, tag_role
+import regex
+
+from termweave.documents.core.inline import Named, codes_of, role_of, split, split_texts, tag_role
 from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.dialects.printf import CONVERSION
 from termweave.text.markup import Code, Marked, Role
 
-_SIZE = r"(?:\d++|\*(?:\d+\$)?)?"
-_CONVERSION = rf"{_SIZE}(?:\.{_SIZE})?(?:(?:hh|ll|[hlLqjzt])?[A-Za-z@]|<PRI\w+>)"
-_ARGUMENT = r"(?:\d+\$|\([^()\n]{0,200}\)|<\w*>?|\[\d+\])?"
-_DIRECTIVE = rf"%#@\w+@|%{_ARGUMENT}[-+#0',]*+{_CONVERSION}"
-# Unless the string is known to be a printf format, "5% off" and "5%off" are plain text.
-_PRINTF = {True: rf"%{_ARGUMENT}[-+#0' ]*+{_CONVERSION}|{_DIRECTIVE}", False: rf"(?<!\d)(?:{_DIRECTIVE})"}
-_BRACES = r"\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}"
-QUOTED = r"(?<!\w)'[{}#][^']*+'"  # ICU's literal braces; after a letter it is an apostrophe, as in l'{name}
-_OTHERS = (
-    rf"[$%#]?{_BRACES}|%L?\d+(?![\d$])|\$t\([^()]*+\)|\$\(\w+\)|\$\w+\$?(?<![.,\d])|\$\d(?![\d.,]\d|\d)|@:[\w.]*\w"
-    r"|`[^`\n']++`|<(?P<verbatim>code|tt|kbd)>[^<]*+</(?P=verbatim)>|\\[nrt]"
-    rf"|{LINK}|(?P<bold_open>(?<![\w*])\*\*(?=\w))|(?P<bold_close>(?<=[^\s*])\*\*(?![\w*]))|{TAG}"
-)
 _BREAKING_TAGS = re.compile(r"br|hr|p|div|[uo]l|li|h\d|t[rdh]|table", re.IGNORECASE)
-_UNNUMBERED_PRINTF = re.compile(rf"%%|%(?P<rest>(?![-+#0' ]*m)[-+#0', ]*+{_CONVERSION})")
+_UNNUMBERED_PRINTF = re.compile(rf"%%|%(?P<rest>(?![-+#0' ]*m)[-+#0', ]*+{CONVERSION})")
+_SURELY_PRINTF = re.compile(r"%[sd@](?![\w%.-])")
 _UNNUMBERED_BRACES = re.compile(r"\{\{|\{(?P<rest>[!:}.\[])")
 
 
@@ -31,21 +23,56 @@ class Literal(Named):
     """A code that is part of the string, so that its format escapes it as it does the words."""
 
 
-def scan(text: str, dialect: Dialect, in_plural: bool = False) -> Iterator[str | Code]:
+def scan(text: str, dialect: Dialect) -> Iterator[str | Code]:
     """The text with its placeholders and tags as codes. Doubled signs stay doubled."""
-    doubled = r"%%|\{\{|\}\}" if dialect.doubled_braces else "%%"
-    choices = [f"(?P<doubled>{doubled})", _PRINTF[dialect.printf], TEMPLATE, _OTHERS]
-    choices += [] if dialect.doubled_braces else [QUOTED]
-    return split(re.compile("|".join(choices + ["#"] * in_plural)), text, _code)
+    position = 0
+    for found in _matches(text, dialect):
+        yield text[position : found.start()]
+        position = found.end()
+        if found.lastgroup == "text" and found["text"] != found[0]:
+            opening = text[found.start() : found.start("text")]
+            yield Literal(opening, Role.OPEN, 0, opening)
+            yield from scan(found["text"], dialect)
+            yield Literal(text[found.end("text") : position], Role.CLOSE, 0, opening)
+        else:
+            yield _code(found)
+    yield text[position:]
 
 
-def _code(found: re.Match[str]) -> str | Code:
-    if found["doubled"]:
+def _matches(text: str, dialect: Dialect) -> Iterator[regex.Match[str]]:
+    """From left to right. The user's patterns are searched for apart, since they have their own groups and flags."""
+    shared = _compile(dialect.patterns)
+    if not dialect.own_patterns:
+        yield from shared.finditer(text)
+        return
+    own = [found for pattern in dialect.own_patterns for found in _compile((pattern,)).finditer(text) if found[0]]
+    waiting = sorted(own, key=lambda found: (found.start(), -found.end()), reverse=True)
+    position, following = 0, shared.search(text)
+    while waiting or following:
+        if following and following.start() < position:
+            following = shared.search(text, position)
+        elif waiting and waiting[-1].start() < position:
+            waiting.pop()
+        elif (
+            found := waiting[-1]
+            if waiting and not (following and following.start() < waiting[-1].start())
+            else following
+        ):
+            yield found
+            position = found.end()
+
+
+@lru_cache(maxsize=256)
+def _compile(patterns: tuple[str, ...]) -> regex.Pattern[str]:
+    return regex.compile("|".join(patterns))
+
+
+def _code(found: regex.Match[str]) -> str | Code:
+    if found.lastgroup == "literal":
         return found[0]
-    if name := found["tag"]:
-        return Literal(found[0], Role.BREAK if _BREAKING_TAGS.fullmatch(name) else tag_role(found[0]), 0, name.lower())
-    if found[0].startswith("\\"):
-        return Literal(found[0], Role.BREAK)
+    if found.lastgroup == "tag":
+        role = Role.BREAK if _BREAKING_TAGS.fullmatch(found["tag"]) else tag_role(found[0])
+        return Literal(found[0], role, 0, found["tag"].lower())
     role, name = role_of(found)
     return Literal(found[0], role, 0, name)
 
@@ -62,8 +89,8 @@ def keep_arguments_in_order(source: Marked, translated: Marked, dialect: Dialect
 
     Where the program knows no numbers, they go back into the source's order, and the second result is false.
     """
-    pattern = _UNNUMBERED_PRINTF if _arguments(source, _UNNUMBERED_PRINTF) else _UNNUMBERED_BRACES
-    wanted, found = _arguments(source, pattern), _arguments(translated, pattern)
+    pattern = _UNNUMBERED_PRINTF if _arguments(source, _UNNUMBERED_PRINTF, dialect) else _UNNUMBERED_BRACES
+    wanted, found = _arguments(source, pattern, dialect), _arguments(translated, pattern, dialect)
     if wanted == found:
         return translated, True
     places = {argument: number for number, argument in enumerate(wanted)}
@@ -74,29 +101,36 @@ def keep_arguments_in_order(source: Marked, translated: Marked, dialect: Dialect
     else:
         spelled = [f"{{{places[argument]}{argument[2][1:]}" for argument in found]
     spellings = iter(spelled)
-    return tuple(
-        replace(part, raw=pattern.sub(lambda match: next(spellings) if match["rest"] else match[0], part.raw))
-        if isinstance(part, Literal)
-        else part
-        for part in translated
-    ), faithful
+
+    def respell(code: Literal) -> Literal:
+        raw = pattern.sub(lambda found: next(spellings) if _is_argument(code, found, dialect) else found[0], code.raw)
+        return replace(code, raw=raw)
+
+    return tuple(respell(part) if isinstance(part, Literal) else part for part in translated), faithful
 
 
 def _can_number(parts: Marked, dialect: Dialect) -> bool:
-    if directives := _arguments(parts, _UNNUMBERED_PRINTF):
+    if directives := _arguments(parts, _UNNUMBERED_PRINTF, dialect):
         return dialect.positions and not any("*" in raw for *_, raw in directives)
-    return dialect.doubled_braces
+    return dialect.braces == "doubled"
 
 
-def _arguments(parts: Marked, pattern: re.Pattern[str]) -> list[tuple[int, int, str]]:
+def _arguments(parts: Marked, pattern: re.Pattern[str], dialect: Dialect) -> list[tuple[int, int, str]]:
     """Each unnumbered argument's code, its offset there (a tag may hold several), and its text."""
     return [
         (code.key, found.start(), found[0])
         for code in codes_of(parts)
         if isinstance(code, Literal)
         for found in pattern.finditer(code.raw)
-        if found["rest"]
+        if _is_argument(code, found, dialect)
     ]
+
+
+def _is_argument(code: Literal, found: re.Match[str], dialect: Dialect) -> bool:
+    """What only looks like a directive, as in "%guest%" or a link's "%20file", must never be moved or numbered."""
+    if not found["rest"] or found.re is _UNNUMBERED_BRACES or dialect.printf or code.name == "printf":
+        return bool(found["rest"])
+    return bool(_SURELY_PRINTF.match(code.raw, found.start()))
 
 
 def with_count(singular: Marked, plural: Marked) -> Marked:

@@ -5,18 +5,15 @@ import re
 
 from termweave.documents.core.buffer import spellings
 from termweave.documents.core.document import Segment, WriteContext
-from termweave.documents.core.inline import ENTITY, codes_of, has_words, map_text, nest, texts_of, trim
+from termweave.documents.core.inline import ENTITY, codes_of, has_words, map_text, merge, nest, texts_of, trim
 from termweave.documents.messages import accelerators
 from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.dialects import icu
 from termweave.documents.messages.placeholders import Literal, keep_arguments_in_order, mark_movable
 from termweave.text.markup import Marked, Role
 
 _ENTITY = re.compile(ENTITY)
 _TAG_START = re.compile(r"<(?=[\w/!])")
-_ICU_ARGUMENT = re.compile(r"\{\s*\w+\s*[,}]")
-_ICU_QUOTE = re.compile(r"'(?=['{}#]|$)")
-_I18NEXT_SYNTAX = re.compile(r"(?<=\{)(?=\{)|(?<=\$)(?=t\()")
-_WORD_JOINER = "\u2060"
 
 
 class Wording:
@@ -28,16 +25,18 @@ class Wording:
         self._head, core, self._tail = trim(self.source)
         literals = [code for code in codes_of(self.source) if isinstance(code, Literal)]
         words = " ".join(texts_of(core))
-        has_argument = any(_ICU_ARGUMENT.match(code.raw) for code in literals)
-        self._is_icu = dialect.icu or (has_argument and not dialect.doubled_braces)
+        has_argument = any(icu.ARGUMENT.match(code.raw) for code in literals)
+        self._is_icu = dialect.braces == "icu" or (has_argument and not dialect.braces)
+        self._words = words
         self._has_tags = any(code.raw.startswith("<") and code.role is not Role.WORD for code in literals)
         self._entities = spellings(_ENTITY, words, html.unescape)
         core, self._access_key = accelerators.remove(core, dialect)
-        is_printf = dialect.printf or "%%" in words or any(code.raw.startswith("%") for code in literals)
+        is_printf = dialect.printf or "%%" in words or any(code.name == "printf" for code in literals)
+        wants_two = dialect.doubles_apostrophes and (has_argument or dialect.braces == "icu") and "'" not in words
         self._doubled = (  # the signs that this string writes twice to mean themselves
             "%" * (is_printf and "%" not in words.replace("%%", ""))
-            + "{}" * dialect.doubled_braces
-            + "'" * (self._is_icu and "''" in words)
+            + "{}" * (dialect.braces == "doubled")
+            + "'" * (self._is_icu and (wants_two or "''" in words))
             + self._access_key[:1]
         )
         self.text = mark_movable(map_text(core, self._unescape), dialect)
@@ -56,7 +55,10 @@ class Wording:
         parts = map_text(parts, self._escape)
         if self._access_key:
             parts = accelerators.insert(parts, self._access_key)
-        return (*self._head, *parts, *self._tail)
+        parts = (*self._head, *parts, *self._tail)
+        for finish in self._dialect.finishers:
+            parts = finish(merge(parts))
+        return parts
 
     def _unescape(self, text: str) -> str:
         for sign in self._doubled:
@@ -67,8 +69,7 @@ class Wording:
         text = text.translate({ord(sign): sign * 2 for sign in self._doubled} | self._entities)
         if self._has_tags:
             text = _TAG_START.sub("&lt;", text)
-        if not self._is_icu:
-            return _I18NEXT_SYNTAX.sub(_WORD_JOINER, text) if self._dialect.i18next else text
-        if "'" not in self._doubled:  # not every reader knows '', but a curly apostrophe is safe in all
-            text = _ICU_QUOTE.sub("’", text)
-        return re.sub("[{}#]+" if self._in_plural else "[{}]+", r"'\g<0>'", text)
+        for pattern, replacement in self._dialect.escapes:
+            if not re.search(pattern, self._words):
+                text = re.sub(pattern, replacement, text)
+        return icu.quote(text, self._in_plural, "'" in self._doubled) if self._is_icu else text

@@ -3,7 +3,8 @@
 import gettext
 import re
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial, reduce
+from operator import or_
 
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Document, ReadOptions, WriteContext
@@ -13,14 +14,26 @@ from termweave.documents.formats.po.syntax import PoEntry
 from termweave.documents.messages import plurals
 from termweave.documents.messages.accelerators import uses_underscores
 from termweave.documents.messages.dialect import Dialect
+from termweave.documents.messages.dialects import DIALECTS, choose_dialect
 from termweave.documents.messages.message import Message, Origin
 from termweave.languages import codes as languages
 
 _CHARSET = re.compile(r"Content-Type:[^\\]{0,80}?charset=([\w.-]+)", re.IGNORECASE)
 _PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]++);?\s*")
-_NUMBERING = {f"{name}-format" for name in ("c", "objc", "php", "perl", "javascript", "awk", "tcl", "java-printf")}
-_PRINTF = _NUMBERING | {f"{name}-format" for name in ("python", "ruby", "lua", "go", "elisp", "boost", "gcc-internal")}
-_DOUBLED_BRACES = {f"{name}-format" for name in ("python-brace", "csharp", "c++", "rust")}
+_DIALECTS = {  # by gettext's flag, without "-format"
+    **dict.fromkeys(("c", "php", "perl", "javascript", "awk", "tcl", "java-printf"), ("c",)),
+    **dict.fromkeys(("python", "lua", "go", "elisp", "boost", "gcc-internal"), ("printf",)),
+    **dict.fromkeys(("python-brace", "csharp", "c++", "rust"), ("dotnet",)),
+    **dict.fromkeys(("qt", "qt-plural", "kde", "kde-kuit"), ("qt",)),
+    "objc": ("apple", "c"),
+    "ruby": ("rails", "printf"),
+    "java": ("java", "icu"),
+}
+# By convention, these entries ask translators for their names or for a setting, and not for a translation.
+_SLOT = re.compile(
+    r"translator[-_]credits|default:(?:LTR|mm|inch)|calendar:(?:MY|YM|week_start:\d)|_: \w+ OF TRANSLATORS\n.*"
+)
+_SLOT_CONTEXT = re.compile(r"(?:NAME|EMAIL|ROLES|CREDIT)[ _](?:OF|FOR)[ _]TRANSLATORS|text direction")
 
 Forms = list[tuple[int, ...]]  # for each plural form, small numbers that take it
 
@@ -29,7 +42,7 @@ def read(data: bytes, options: ReadOptions) -> Document:
     buffer = SourceBuffer.decode(data, options, _CHARSET)
     entries = po_syntax.parse(buffer)
     header = next((entry for entry in entries if not entry.value("msgid") and "msgctxt" not in entry.fields), None)
-    entries = [entry for entry in entries if entry.value("msgid")]
+    entries = [entry for entry in entries if entry.value("msgid") and not _is_slot(entry)]
     facts = header.value("msgstr") if header else ""
     language = languages.recognise(re.split("[@.]", _fact(facts, "Language"))[0])
     rule = _fact(facts, "Plural-Forms")
@@ -39,14 +52,27 @@ def read(data: bytes, options: ReadOptions) -> Document:
     forms = _forms(rule) or [(1,), (0, 2)]
     marks = _fact(facts, "X-Accelerator-Marker")[:1]
     underscores = marks == "_" or uses_underscores(entry.value("msgid") for entry in entries)
-    dialect = Dialect(accelerators=marks or "&_", bare_underscores=underscores)
+    keys = Dialect(accelerators=marks or "&_", bare_underscores=underscores)
+    texts = (entry.value(keyword) for entry in entries for keyword in ("msgid", "msgid_plural"))
+    shared = choose_dialect(options, texts)
+    dialect_for = cache(lambda flags: keys | _flagged(flags) | shared)
     if options.target:
         name = _fact(facts, "Language") if language == options.target else options.target.replace("-", "_")
         _set_header(buffer, header, {"Language": name, "Plural-Forms": rule})
     for entry in entries:
-        _add_entry(buffer, entry, forms, dialect)
+        _add_entry(buffer, entry, forms, dialect_for(tuple(entry.flags)))
     options.check_existing(language, buffer.segments)
     return replace(buffer.document(bilingual=True, target_language=language), render=partial(_render, buffer))
+
+
+def _is_slot(entry: PoEntry) -> bool:
+    return bool(_SLOT.fullmatch(entry.value("msgid")) or _SLOT_CONTEXT.fullmatch(entry.value("msgctxt")))
+
+
+def _flagged(flags: tuple[str, ...]) -> Dialect:
+    names = [name for flag in flags for name in _DIALECTS.get(flag.removesuffix("-format"), ())]
+    dialect = reduce(or_, (DIALECTS[name] for name in names), Dialect())
+    return replace(dialect, positions=False) if "printf" in names else dialect
 
 
 def _render(buffer: SourceBuffer, context: WriteContext) -> bytes:
@@ -57,13 +83,6 @@ def _render(buffer: SourceBuffer, context: WriteContext) -> bytes:
 
 def _add_entry(buffer: SourceBuffer, entry: PoEntry, forms: Forms, dialect: Dialect) -> None:
     flags = set(entry.flags)
-    dialect = replace(
-        dialect,
-        printf=bool(flags & _PRINTF),
-        positions=bool(flags & _NUMBERING) and not flags & (_PRINTF - _NUMBERING),
-        doubled_braces=bool(flags & _DOUBLED_BRACES),
-        icu="java-format" in flags,
-    )
     singular, plural = entry.value("msgid"), entry.value("msgid_plural")
     keywords = [f"msgstr[{number}]" for number in range(len(forms))] if "msgid_plural" in entry.fields else ["msgstr"]
     messages, guesses = {}, []
