@@ -12,6 +12,7 @@ from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.languages import codes as languages
 
+_FENCE = re.compile(r"(?:```|~~~)[\w`~]*+\s*")  # around a table that was copied from Markdown
 _HEADER_REACH = 10  # rows, so that a title may stand above the header
 _SIDES = ({"source", "src", "source text", "original"}, {"target", "tgt", "trg", "target text", "translation"})
 _CELL_LINES = 8  # the most that a quoted cell may span
@@ -35,7 +36,7 @@ def read_parallel(source_path: StrPath, target_path: StrPath) -> Iterator[tuple[
 
 def read_tsv(path: StrPath, source: str, target: str) -> Iterator[tuple[str, str]]:
     """The columns that a header names, or else the first two. A row that lacks one gets an empty side."""
-    lines = (line for line in read_lines(path) if line.strip())
+    lines = (line for line in read_lines(path) if line.strip() and not _FENCE.fullmatch(line))
     start = list(islice(lines, _HEADER_REACH))
     rows = _rows(chain(start, lines), all(map(_ALL_QUOTED.fullmatch, start[:3])))
     head = list(islice(rows, _HEADER_REACH))

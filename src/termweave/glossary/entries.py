@@ -18,6 +18,7 @@ class Entry:
     exact: bool = False  # the target must not be inflected
     part_of_speech: str | None = None  # "noun", "verb", "adjective", ...
     note: str = ""
+    gender: str | None = None  # of the preferred target: "masculine", "feminine" or "neuter"
 
     @property
     def do_not_translate(self) -> bool:

@@ -14,17 +14,18 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells without the s
 
 _LONGEST_HEADING = 60
 _HEADINGS = {
-    "source": "(source|src|original)( ?(terms?|text|language|word|phrase))?|terms?|words?|phrase"
+    "source": "(source|src|original)( ?(terms?|text|language|word|phrase))?|(t )?terms?|words?|phrase"
     "|quelle|quell(text|begriff)|ausgangs(text|sprache|begriff)|begriff|benennung|terme( source)?|término",
     "target": "(target|tgt|trg|translated|preferred|approved)( ?(terms?|text|language|word|phrase|translation))?"
     "|translations?|ziel(text|sprache|begriff)?|übersetzung|(terme )?cible|traduction|traducción",
     "forbidden": "(forbidden|deprecated|banned|prohibited|rejected)( (terms?|targets?|translations?))?"
     "|avoid|do not use|verboten",
-    "status": "((term|administrative|usage) ?)?status",
+    "status": "((term|administrative|usage) ?)?status|(t )?evaluation",
     "exact": "exact",
     "keep": "dnt|do not translate|untranslatable|non translatable",
     "translatable": "translatable",
     "part_of_speech": "pos|part ?of ?speech|word class|wortart",
+    "gender": "(target |grammatical ?)?gender|genus|genre|género|(grammatisches )?geschlecht|article|artikel",
     "note": "(developer |translator )?(notes?|comments?)|remarks?|description|definition|info|context"
     "|kommentar|anmerkung|bemerkung|hinweis|commentaire|remarque",
 }
@@ -67,7 +68,7 @@ def read_header(cells: list[str], source: str, target: str, path: StrPath, stric
         language = heading.language
         if not language and repeats[heading] > 1:  # a column that each language has follows that language's own
             language = next((terms[left].language for left in reversed(terms) if left < at), None)
-        about = target_tags if heading.role in ("forbidden", "status") else source_tags + target_tags
+        about = target_tags if heading.role in ("forbidden", "status", "gender") else source_tags + target_tags
         if at not in terms and (language is None or language in about):
             details.setdefault(heading.role, []).append(at)
     return Layout(sources, targets, details, len(cells))
@@ -92,7 +93,7 @@ def _side(terms: dict[int, _Heading], tags: list[str], role: str) -> list[list[i
 def _heading(cell: str, pair: tuple[str, str]) -> _Heading | None:
     if not 0 < len(cell) <= _LONGEST_HEADING:
         return None
-    if role := _role(cell):
+    if role := role_of(cell):
         return _Heading(role)
     if language := _language(cell, pair):
         return _Heading("language", language)
@@ -100,14 +101,14 @@ def _heading(cell: str, pair: tuple[str, str]) -> _Heading | None:
     for gap in re.finditer(r"[\s_:(\[-]+", cell):
         left, right = cell[: gap.start()], cell[gap.end() :].rstrip(")]")
         for name, tag in ((left, right), (right, left)):
-            if (role := _role(name)) and (language := _language(tag, pair)):
+            if (role := role_of(name)) and (language := _language(tag, pair)):
                 return _Heading("language" if role in _TERM_ROLES else role, language)
         if (language := _language(right, pair)) and base(_language(left, pair) or "") == base(language):
             return _Heading("language", language)  # "German (de-DE)"
     return None
 
 
-def _role(text: str) -> str | None:
+def role_of(text: str) -> str | None:
     found = _ROLES.fullmatch(re.sub(r"[\s_-]+", " ", text).strip(" :?*#").lower())
     return found and found.lastgroup
 

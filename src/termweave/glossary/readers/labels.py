@@ -1,4 +1,4 @@
-"""What the labels in glossary files mean: languages, statuses and parts of speech."""
+"""What the labels in glossary files mean: languages, statuses, parts of speech and genders."""
 
 import re
 from collections.abc import Iterable
@@ -14,6 +14,11 @@ _PARTS_OF_SPEECH = {
     "adjective": "adj\\w*|aggettivo",
     "adverb": "adv\\w*",
 }
+_GENDERS = {
+    "masculine": "m|masc(ulin[eo]?)?|mask(ulin(um)?)?|male|männlich|maschile|der|le|el|il",
+    "feminine": "f|w|f[eé]m([ie]nin([aeo]|um)?)?|female|weiblich|femminile|die|la",
+    "neuter": "n|nt|neut(er|r(al|um|e|o)?)?|sächlich|das|het",
+}
 _FORBIDDING = re.compile("deprecated|superseded|forbidden|obsolete|not ?recommended|rejected|prohibited|do ?not ?use")
 
 
@@ -21,6 +26,16 @@ _FORBIDDING = re.compile("deprecated|superseded|forbidden|obsolete|not ?recommen
 def part_of_speech(label: str) -> str | None:
     label = label.strip(" .").lower()
     return next((name for name, pattern in _PARTS_OF_SPEECH.items() if re.fullmatch(pattern, label)), label or None)
+
+
+def is_part_of_speech(label: str) -> bool:
+    return part_of_speech(label) in _PARTS_OF_SPEECH
+
+
+@lru_cache(maxsize=256)
+def gender(label: str) -> str | None:
+    """None for what names none of the three, such as "plural" or "m/f"."""
+    return next((name for name, pattern in _GENDERS.items() if re.fullmatch(pattern, label.strip(" .").lower())), None)
 
 
 def forbids(status: str) -> bool:
@@ -32,6 +47,8 @@ def language_named(text: str, pair: tuple[str, str]) -> str | None:
     if tag := recognise(text):
         return tag
     name, _, rest = re.sub(r"[()_,]", " ", text).strip().casefold().partition(" ")
+    if len(name) == 2 and len(rest := rest.strip()) in (2, 4) and (tag := _spaced_tag(name, rest)):
+        return tag
     for locale in ("en", *pair):
         if language := _names(base(locale), "languages").get(name):
             if not (rest := rest.strip()):
@@ -40,6 +57,14 @@ def language_named(text: str, pair: tuple[str, str]) -> str | None:
             if subtag or len(rest) == 2:
                 return recognise(f"{language}-{subtag or rest}".replace("-uk", "-GB"))
     return None
+
+
+def _spaced_tag(language: str, subtag: str) -> str | None:
+    """For "En Gb", as some exports write en_GB. Two short words are a tag only if there is such a locale."""
+    from babel import localedata
+
+    tag = recognise(f"{language}-{subtag}")
+    return tag if tag and localedata.exists(tag.replace("-", "_")) else None
 
 
 @cache

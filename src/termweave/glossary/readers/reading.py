@@ -20,7 +20,9 @@ MAX_ENTRIES = 2_000_000
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _XML = re.compile(rb"[\x80-\xff]{,3}\s*<(\?xml|!DOCTYPE|!--|martif|tbx|html)", re.IGNORECASE)
-_OTHER_FORMATS = frozenset({".json", ".jsonl", ".po", ".pot", ".yaml", ".yml", ".md", ".pdf", ".rtf"})
+_OTHER_FORMATS = frozenset({".json", ".jsonl", ".po", ".pot", ".yaml", ".yml", ".md", ".pdf", ".rtf", ".srt", ".vtt"})
+_CUE_TIMES = re.compile(r"^[\d:,.]{9,} --> \d", re.MULTILINE)
+_SAMPLE = 20_000  # characters
 
 
 def read_entries(path: StrPath, source: str, target: str, encoding: str | None = None) -> Iterator[Entry]:
@@ -45,7 +47,23 @@ def _read(path: StrPath, source: str, target: str) -> tuple[Iterable[Entry], boo
         return read_xlsx(data, source, target, path), False
     if suffix == ".tbx" or _XML.match(data[:200].replace(b"\0", b"")):
         return read_tbx(decode(data, path, XML_DECLARATION), source, target, path), True
-    if suffix in _OTHER_FORMATS:
+    text = "" if suffix in _OTHER_FORMATS else decode(data, path)
+    if suffix in _OTHER_FORMATS or _CUE_TIMES.search(text, 0, _SAMPLE):
         raise InputError("is not in a glossary format; use CSV, TSV, OmegaT text, XLSX or TBX", path)
-    table = Table(read_rows(decode(data, path), path), source, target, path)
+    lines = [line for line in text[:_SAMPLE].splitlines() if line.strip() and not line.startswith("#")]
+    table = Table(read_rows(text, path), source, target, path)
+    if not table.has_header and 2 * sum(map(_is_prose, lines)) > len(lines):
+        raise InputError(f"reads as running text; if it is a glossary, give it the header {source},{target}", path)
     return table.entries(), table.has_header
+
+
+def _is_prose(line: str) -> bool:
+    """Whether its commas are a sentence's. A table has short cells, or no space after its commas."""
+    if "\t" in line or "|" in line or re.search(r'[,;][^\s\d"]|[,;] ?"\w.*"$', line):
+        return False
+    first, *rest = (cell.strip() for cell in re.split("[,;] ", line))
+    lengths = [len(cell.split()) for cell in (first, *rest)]
+    if len(rest) > 1 and max(lengths[:2]) <= 2:  # two terms and a note
+        return False
+    ends_sentence = line.rstrip(" \"”'’").endswith(tuple(".!?")) and not (rest and first.endswith(tuple(".!?")))
+    return (ends_sentence and sum(lengths) > 3) or sum(lengths) > 10

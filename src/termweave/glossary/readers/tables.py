@@ -9,7 +9,9 @@ from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.entries import Entry
 from termweave.glossary.readers.columns import Layout, Row, guess_layout, read_header
-from termweave.glossary.readers.labels import forbids, part_of_speech
+from termweave.glossary.readers.labels import forbids, gender, part_of_speech
+from termweave.glossary.readers.language_columns import for_pair
+from termweave.glossary.readers.remarks import MAY_HOLD_REMARK, read_target, read_term
 from termweave.languages.codes import base, recognise
 
 _FORMULA = re.compile(r'"?[=+@-]')  # a spreadsheet drops the quotation mark
@@ -17,6 +19,8 @@ _HEADER_REACH = 20  # rows, so that titles may stand above the header
 _YES = frozenset({"true", "yes", "y", "x", "1", "wahr", "ja", "j", "vrai", "oui", "sí", "si", "✓", "✔"})
 _NO = frozenset({"", "false", "no", "n", "0", "-", "falsch", "nein", "faux", "non"})
 _MAY_NEED_CLEANING = re.compile(r"['|;]|  |[^\S ]")  # what `_term` and `_alternatives` may change
+_MAY_HOLD_REMARK = re.compile(MAY_HOLD_REMARK)
+_FENCE = re.compile(r"(?:```|~~~)[\w`~]*+")  # around a table that was copied from a chat or a Markdown page
 
 
 class _Details(NamedTuple):
@@ -27,18 +31,23 @@ class _Details(NamedTuple):
     keep: bool
     exact: bool
     part_of_speech: str | None
+    gender: str | None
 
 
 class Table:
     def __init__(self, rows: Iterable[Row], source: str, target: str, path: StrPath) -> None:
         self._path = path
-        rows = (row for row in rows if any(row[1]) and not (row[1][0][:1] == "#" and _is_comment(row[1])))
+        rows = (row for row in rows if any(row[1]) and not (row[1][0][:1] in "#`~" and _is_comment(row[1])))
         head = list(islice(rows, _HEADER_REACH))
         if _names_pair_in_each_row(head):
             self._layout, pair = Layout([[0]], [[1]], {}), [base(source), base(target)]
             self._rows: Iterable[Row] = (row for row in chain(head, rows) if list(map(base, row[1][2:])) == pair)
             return
         first = next((index for index, (_, cells) in enumerate(head) if sum(map(bool, cells)) > 1), 0)
+        for index, row in enumerate(head[first:], first):
+            if chosen := for_pair(row, head[index + 1 :], rows, (source, target), path):
+                head, rows, first = chosen[:1], (row for row in chosen[1:]), 0
+                break
         for index, (_, cells) in enumerate(head[first:], first):
             # Below the first row, two codes may as well be an entry ("it", "es"); three or more can't.
             strict = index == first or sum(map(bool, cells)) > max(2, len(head[first][1]))
@@ -74,10 +83,13 @@ class Table:
             if (about := known_details.get(key := tuple([cells[at] for at in detail_columns]))) is None:
                 about = known_details[key] = self._details(cells, line)
             forbidden = targets if about.forbids_target else about.forbidden
+            has_remarks = not about.exact and (has_synonyms or _MAY_HOLD_REMARK.search(f"{source}\t{target}"))
             for source in sources or [""]:
-                accepted = (source,) if about.keep else () if about.forbids_target else targets
-                if forbidden or (source and accepted):
-                    yield Entry(source, accepted if source else (), forbidden, about.exact, about.part_of_speech, note)
+                accepted = () if not source else (source,) if about.keep else () if about.forbids_target else targets
+                entry = Entry(source, accepted, forbidden, about.exact, about.part_of_speech, note, about.gender)
+                entry = _without_remarks(entry) if has_remarks else entry
+                if entry.forbidden or entry.targets:
+                    yield entry
 
     def _check_width(self, cells: list[str], line: int) -> None:
         width = self._layout.width
@@ -99,6 +111,7 @@ class Table:
             keep=untranslatable or self._flag(details, "keep", line),
             exact=self._flag(details, "exact", line),
             part_of_speech=part_of_speech(details.get("part_of_speech", "")),
+            gender=gender(details.get("gender", "")),
         )
 
     def _flag(self, details: dict[str, str], role: str, line: int) -> bool:
@@ -110,9 +123,27 @@ class Table:
         return False
 
 
+def _without_remarks(entry: Entry) -> Entry:
+    cells = [target for cell in entry.targets if (target := read_target(cell, entry.source))]
+    targets = [read_term(cell, is_target=True) for cell in cells]
+    # "Portable Document Format (PDF)" is a term, with its brackets, if its translation has them too.
+    is_whole = any(target.term.endswith(")") for target in targets)
+    source = read_term(entry.source, is_target=False, keeps_names=is_whole)
+    remarks = [source, *targets[:1]]
+    return Entry(
+        source.term,
+        tuple(dict.fromkeys(target.term for target in targets)),
+        tuple(cell for cell in entry.forbidden if read_target(cell, entry.source)),
+        part_of_speech=entry.part_of_speech or part_of_speech(source.part_of_speech or remarks[-1].part_of_speech),
+        note="; ".join(filter(None, (*(remark.note for remark in remarks), entry.note))),
+        gender=entry.gender or remarks[-1].gender,
+    )
+
+
 def _is_comment(cells: list[str]) -> bool:
     """OmegaT's comments start with "#". An entry may too ("#hashtag"), and so may a header ("#", "en", "de")."""
-    return cells[0].startswith(("# ", "##")) or not any(cells[1:])
+    is_alone = not any(cells[1:]) and (cells[0].startswith("#") or bool(_FENCE.fullmatch(cells[0])))
+    return is_alone or cells[0].startswith(("# ", "##"))
 
 
 def _names_pair_in_each_row(rows: Sequence[Row]) -> bool:

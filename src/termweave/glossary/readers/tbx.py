@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.entries import Entry
-from termweave.glossary.readers.labels import forbids, language_named, part_of_speech, serving
+from termweave.glossary.readers.labels import forbids, gender, language_named, part_of_speech, serving
 from termweave.xml import parse_xml
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus", "Status", "status")
-_CATEGORIES = {"partOfSpeech", "note", "definition", "forbidden", "Translation needed", *_STATUSES}
+_CATEGORIES = {"partOfSpeech", "grammaticalGender", "note", "definition", "forbidden", "Translation needed", *_STATUSES}
 
 Facts = dict[str, str]  # data categories, each named by its element's `type` or else by its tag
 Term = tuple[str, Facts]
@@ -72,7 +72,9 @@ def _entries(sources: list[Term], targets: list[Term], facts: Facts, flags: str)
     described = [about for _, about in reversed(sources)] + [facts] + [about for _, about in targets]
     kind = next(filter(None, (about.get("partOfSpeech") for about in described)), "")
     kinds = ((text, part_of_speech(about.get("partOfSpeech", kind))) for text, about in sources)
-    return [Entry(text, (text,) if keep else accepted, forbidden, False, own_kind, note) for text, own_kind in kinds]
+    preferred = next((about for text, about in targets if (text,) == accepted[:1] and not keep), {})
+    its_gender = gender(preferred.get("grammaticalGender", ""))
+    return [Entry(text, (text,) if keep else accepted, forbidden, False, own, note, its_gender) for text, own in kinds]
 
 
 def _status(about: Facts) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field, Json, StringConstraints, WithJsonSchema, model_validator
@@ -42,6 +42,7 @@ class GlossaryEntry(BaseModel):
     forbidden: tuple[Word, ...] = ()
     exact: bool = Field(False, description="The target must not be inflected.")
     part_of_speech: Word | None = None
+    gender: Literal["masculine", "feminine", "neuter"] | None = Field(None, description="Of the first target.")
 
     @model_validator(mode="before")
     @classmethod

@@ -112,8 +112,9 @@ function download() {
     ...Object.keys(COLUMNS).map((name) => shown(entry[name])),
     entry.exact ? "yes" : "",
     entry.part_of_speech ?? "",
+    entry.gender ?? "",
   ]);
-  const header = [pair.source, pair.target, "forbidden", "exact", "part of speech"];
+  const header = [pair.source, pair.target, "forbidden", "exact", "part of speech", "gender"];
   const lines = [header, ...rows].map((cells) => `${cells.map(csvCell).join(",")}\r\n`);
   save(new Blob(["\ufeff", ...lines], { type: "text/csv" }), `glossary.${pair.source}-${pair.target}.csv`);
 }
