@@ -1,9 +1,10 @@
 """Real documents, translated and then judged by readers that share no code with termweave.
 
-    python benchmarks/format_samples.py SAMPLES OUT --model google-t5/t5-small
+    PYTHONPATH=tests python benchmarks/format_samples.py SAMPLES OUT --model google-t5/t5-small
 
 Each document under SAMPLES must come back unchanged when nothing is translated. Its translation, written to OUT, must
-hold as many units as before, each with the same placeholders. Needs the "test" extra and gettext's msgfmt.
+hold as many units as before, each with the same placeholders. Needs the "test" extra and gettext's msgfmt;
+MDX needs Node and the packages that mdx_units.mjs names.
 """
 
 import argparse
@@ -20,6 +21,7 @@ import polib
 import pysubs2
 from lxml import etree
 from markdown_it import MarkdownIt
+from support import rst
 
 from termweave import Translator, documents
 from termweave.languages.codes import base
@@ -91,6 +93,15 @@ def read_markdown(path, translated):
         yield token.type, token.content * (token.type in ("fence", "code_block")), sorted(marks)
 
 
+def read_mdx(path, translated):
+    command = ["node", Path(__file__).with_name("mdx_units.mjs"), path]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+def read_rst(path, translated):
+    return rst.units(path.read_text("utf-8"))
+
+
 def read_docx(path, translated):
     body = docx.Document(path).element.body
     for paragraph in body.xpath(".//w:p"):
@@ -111,6 +122,8 @@ READERS = {
     "android": read_android,
     "html": read_html,
     "markdown": read_markdown,
+    "mdx": read_mdx,
+    "rst": read_rst,
     "docx": read_docx,
     "srt": read_subtitles,
     "vtt": read_subtitles,

@@ -1,11 +1,12 @@
-"""Whether reading and writing a document ten times as large takes ten times as long.
+"""Whether reading and writing a document ten times as large takes ten times the time and memory.
 
     python benchmarks/format_scaling.py SAMPLES
     PYTHONPATH=tests python benchmarks/format_scaling.py --runs [FORMAT]...
 
 For each format, the largest document under SAMPLES has its body repeated. With --runs, each format reads runs of each
 kind of character and of pieces of syntax, and the run that grows most is shown. Every segment is written back, with its
-own text as the translation, so no model is needed. Times are the best of several, with garbage collection off.
+own text as the translation, so no model is needed. Processor times are the best of several, with
+garbage collection off.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import io
 import json
 import re
 import time
+import tracemalloc
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +32,8 @@ BODIES = {
     "android": r"<string\b.*(?=</resources>)",
     "html": r"(?<=<body>).*(?=</body>)",
     "markdown": r"(?<=\n\n).*",
+    "mdx": r"(?<=\n\n).*",
+    "rst": r".+",
     "srt": r".+",
     "vtt": r"(?<=\n\n).*",
     "docx": r"(?<=<w:body>).*</w:(?:p|tbl)>",
@@ -61,22 +65,32 @@ def measure(data, format, repeats=5):
     times, segments = [], []
     for _ in range(repeats):
         gc.collect(0)
-        start = time.perf_counter()
+        start = time.process_time()
         with suppress(InputError):
             document = documents.read(data, "input", format, target="ru", overwrite=True)
             document.write(segments := [segment.text for segment in document.pending])
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return len(segments), min(times)
+
+
+def peak_memory(data, format):
+    gc.collect()
+    tracemalloc.start()
+    measure(data, format, repeats=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def compare_samples(folder):
     paths = sorted(folder.rglob("*"), key=lambda path: path.stat().st_size)
     largest = {documents.format_of(path): path for path in paths}
-    print("format | segments | seconds | segments, enlarged | seconds, enlarged | ratio")
+    print("format | segments | seconds | segments, enlarged | seconds, enlarged | ratio | ratio of memory")
     for format in (format for format in (*BODIES, "json", "arb") if format in largest):
         data = largest[format].read_bytes()
         (few, short), (many, long) = measure(data, format), measure(enlarge(data, format), format)
-        print(f"{format} | {few} | {short:.3f} | {many} | {long:.3f} | {long / short:.1f}", flush=True)
+        memory = peak_memory(enlarge(data, format), format) / peak_memory(data, format)
+        print(f"{format} | {few} | {short:.3f} | {many} | {long:.3f} | {long / short:.1f} | {memory:.1f}", flush=True)
 
 
 def growth(small, large, format):

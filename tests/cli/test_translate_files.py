@@ -77,3 +77,14 @@ def test_the_input_is_never_replaced_by_accident(translate, tmp_path, arguments,
     code, _, errors = translate(*arguments)
     assert code == 2 and message in errors
     assert contents(tmp_path / "in") == files
+
+
+def test_dialects_placeholders_and_links_between_pages(translate, tmp_path):
+    pages = {"a.md": "[The house](b.mdx#the-house)\n", "b.mdx": "# The house\n", "c.rst": "The ~house~ is red.\n"}
+    create(tmp_path / "site", pages)
+    assert translate("site", "-o", "out", "--placeholder", r"~\w+~", "--dialect", "hugo")[0] == 0
+    result = contents(tmp_path / "out")
+    assert result["b.mdx"].endswith("Haus {#the-house}\n")
+    assert "~house~" in result["c.rst"]
+    code, _, errors = translate("site", "-o", "out", "--dialect", "wiki")
+    assert code == 2 and "unknown dialect 'wiki'" in errors

@@ -20,7 +20,7 @@ from termweave.errors import InputError
             '<div translate="no">a b<p title="c d">e f<i translate="yes">h g</i>',
         ),
         ("<a href=1>a b</a> | <a href=2>c d</a>", "<a href=1>b a</a> | <a href=2>d c</a>"),
-        ("a &copy; &lt;b&gt; {% if x > y %}", "{% if x > y %} &lt;b&gt; &copy; a"),
+        ("a &copy; &lt;b&gt; {{ x > y }}", "{{ x > y }} &lt;b&gt; &copy; a"),
         (
             '<input type=submit value="a b"><input value="c d" placeholder="e f">',
             '<input type=submit value="b a"><input value="c d" placeholder="f e">',
@@ -84,3 +84,35 @@ def test_xml_fragments_keep_their_bytes():
 
 def test_html_fragments_take_tag_names_in_any_case():
     assert write(read_html("a <KEEP>b</KEEP>", ignore_tags=["Keep"])) == b"A <KEEP>b</KEEP>"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        '<span class="material-icons">arrow_back</span>',
+        "<mat-icon>home</mat-icon>",
+        r"\(a < b \times c\)",
+        "$$speed = way / time$$",
+        '<?php echo $a->b("<i>c d</i>"); ?>',
+        "<%= a > b ? c : d %>",
+        "@Model.user_name",
+        '<i lang="la">carpe diem</i>',
+    ],
+)
+def test_what_is_not_the_pages_text_is_kept(code):
+    assert translated("a.html", f"<p>x {code} y</p>", source="en") == f"<p>X {code} Y</p>"
+
+
+def test_server_code_in_a_tag_is_kept():
+    frame = '<a href="<?= $a->b("c") ?>" title="{0} <?= $d->e ?>">{0}</a><textarea placeholder="{0}">f</textarea>'
+    assert translated("a.html", frame.format("x")) == frame.format("X")
+
+
+def test_statements_keep_their_order():
+    frame = "<p>{0}<?php if ($x): ?>{0}{{% else %}}{0}</p>"
+    assert translated("a.html", frame.format("a b"), reverse) == frame.format("b a")
+
+
+def test_text_in_the_pages_own_language_gets_the_new_one():
+    frame = '<html lang="{0}"><p lang="{1}">{2}</p><p lang="fr">b</p></html>'
+    assert translated("a.html", frame.format("en", "en-GB", "a")) == frame.format("de", "de", "A")

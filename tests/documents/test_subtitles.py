@@ -1,6 +1,6 @@
 import pysubs2
 import pytest
-from support.documents import read, reverse, shown, translated
+from support.documents import read, reverse, shown, translated, write
 
 from termweave import documents
 from termweave.errors import InputError
@@ -100,3 +100,20 @@ def test_a_translation_is_paired_however_it_groups_its_cues():
 def test_malformed(name, text, message):
     with pytest.raises(InputError, match=message):
         read(name, text)
+
+
+def test_rolling_captions_with_a_line_of_one_space():
+    cues = "00:01.000 --> 00:02.000\n \na b\n\n00:02.000 --> 00:03.000\na b\nc<00:02.500><c> d</c>\n"
+    document = read("a.vtt", f"WEBVTT\nKind: captions\nLanguage: en-US\n\n{cues}")
+    assert shown(document) == ["a b", "a b", "c<00:02.500><c> d</c>"]
+    assert document.source_language == "en-US"
+    assert b"\nLanguage: de\n" in write(document)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("10:30 --> tea", "10:30 --> TEA"), ("Go --> on", "GO --> ON"), (r"a\hb,\Nc d", r"A B,\NC D")],
+)
+def test_arrows_and_escapes_in_dialogue(text, expected):
+    cue = "1\n00:00:01,000 --> 00:00:02,000\n{}\n"
+    assert translated("a.srt", cue.format(text)) == cue.format(expected)

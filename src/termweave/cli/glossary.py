@@ -52,7 +52,7 @@ def show(
     Guard(file).claim(STDOUT)
     glossary = Glossary.load(file, source=source, target=target)
     if details:
-        header = (normalise(source), normalise(target), "forbidden", "exact", "part of speech", "note")
+        header = (normalise(source), normalise(target), "forbidden", "exact", "part of speech", "note", "gender")
         sys.stdout.writelines(format_row(row, "\t") for row in (header, *map(_details, glossary)))
     else:
         pairs = (map(escape_formula, (entry.source, term)) for entry in glossary for term in entry.targets)
@@ -61,7 +61,8 @@ def show(
 
 def _details(entry: Entry) -> tuple[str, ...]:
     targets, forbidden = " | ".join(entry.targets), " | ".join(entry.forbidden)
-    return entry.source, targets, forbidden, "yes" * entry.exact, entry.part_of_speech or "", entry.note
+    details = "yes" * entry.exact, entry.part_of_speech or "", entry.note, entry.gender or ""
+    return entry.source, targets, forbidden, *details
 
 
 @command.command("check", cls=Command)
@@ -75,11 +76,15 @@ def check_file(
     target: options.OptionalTarget = None,
     format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help="If the name doesn't tell.")] = None,
     encoding: options.Encoding = None,
+    dialect: options.Dialects = None,
+    placeholder: options.Placeholders = None,
     report: Annotated[Path | None, Option(metavar="OUT", help="Also write a .jsonl or .html report.")] = None,
 ) -> None:
     """Check anyone's finished translation against a glossary. Exits with 1 if a term is missing or forbidden."""
     Guard(file, source_file, *(glossary or ())).claim(STDOUT, report)
-    units, declared = _read_units(file, source_file, format_name)
+    units, declared = _read_units(
+        file, source_file, format_name, dialects=dialect or (), placeholders=placeholder or ()
+    )
     if not glossary and not any(unit.terms for unit in units):
         raise InputError("there are no terms to check it against; give --glossary", file)
     pair = (
@@ -108,7 +113,7 @@ def _plain(text: str | Marked) -> str:
 
 
 def _read_units(
-    file: Path, source_file: Path | None, format_name: str | None
+    file: Path, source_file: Path | None, format_name: str | None, **syntax: Sequence[str]
 ) -> tuple[list[_Unit], Sequence[str | None]]:
     """The translated segments, and the languages that the file declares."""
     kind = None if is_json_lines(file) else documents.format_of(file, format_name)
@@ -117,10 +122,10 @@ def _read_units(
         if any(sample.source is None for sample in samples):
             raise InputError("doesn't hold its source text; give --source", file)
         return [_Unit(f"line {s.line}", s.source or "", s.translation, s.terms) for s in samples], (None, None)
-    document = documents.load(file, kind)
+    document = documents.load(file, kind, **syntax)
     if not (source_file or document.bilingual):
         raise InputError("doesn't hold its source text; give --source", file)
-    original = source_file and documents.load(source_file, documents.format_of(source_file) or kind)
+    original = source_file and documents.load(source_file, documents.format_of(source_file) or kind, **syntax)
     segments = documents.pair(original, document) if original else document.segments
     units = [_Unit(segment.place, segment.text, segment.target) for segment in segments if segment.target is not None]
     if not units:

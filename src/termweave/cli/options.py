@@ -57,6 +57,13 @@ Glossaries = Annotated[
     list[Path] | None,
     Option("--glossary", metavar="FILE", help="CSV, TSV, XLSX or TBX; where several conflict, the last wins."),
 ]
+Dialects = Annotated[
+    list[str] | None,
+    Option("--dialect", metavar="NAME", help="The syntax of strings or pages, such as icu or hugo; else recognised."),
+]
+Placeholders = Annotated[
+    list[str] | None, Option("--placeholder", metavar="PATTERN", help="A regular expression for more text to keep.")
+]
 Precision = Annotated[Literal["int8", "float32"], Option(help="The arithmetic of the CPU engine.")]
 Device = Annotated[Literal["cpu", "cuda"], Option(help="cuda runs the PyTorch models in half precision.")]
 Threads = Annotated[int | None, Option(min=1, max=1024, help="How many cores to use; all of them by default.")]

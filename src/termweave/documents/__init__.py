@@ -2,6 +2,17 @@
 
 from termweave.documents.core.document import Document, Segment, UnsupportedError
 from termweave.documents.core.pairing import pair
-from termweave.documents.registry import FORMATS, format_of, load, read
+from termweave.documents.registry import FORMATS, check_syntax, format_of, linked_anchors, load, read
 
-__all__ = ["FORMATS", "Document", "Segment", "UnsupportedError", "format_of", "load", "pair", "read"]
+__all__ = [
+    "FORMATS",
+    "Document",
+    "Segment",
+    "UnsupportedError",
+    "check_syntax",
+    "format_of",
+    "linked_anchors",
+    "load",
+    "pair",
+    "read",
+]

@@ -1,11 +1,13 @@
 """Which module reads which file. A format's parser is imported only when it is needed."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import LARGEST_TEXT, Document, ReadOptions, UnsupportedError
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath, read_bytes
@@ -29,6 +31,8 @@ _FORMATS = {
     "android": _Format("android", ("xml",)),
     "html": _Format("html", ("html", "htm", "xhtml")),
     "markdown": _Format("markdown.reader", ("md", "markdown")),
+    "mdx": _Format("markdown.reader", ("mdx",), "read_mdx"),
+    "rst": _Format("rst.reader", ("rst", "rest")),
     "docx": _Format("docx.reader", ("docx", "docm", "dotx"), limit=LARGEST_FILE),
     "srt": _Format("subtitles.reader", ("srt",), "read_srt"),
     "vtt": _Format("subtitles.reader", ("vtt",), "read_vtt"),
@@ -56,11 +60,35 @@ def read(data: bytes, name: StrPath, format: str | None = None, **options: Any) 
     reader: Callable[[bytes, ReadOptions], Document] = getattr(
         import_module(f"{__package__}.formats.{chosen.module}"), chosen.reader
     )
-    return reader(data, ReadOptions(name, **options))
+    settings = ReadOptions(name, **options)
+    if not settings.dialects and not settings.placeholders:
+        return reader(data, settings)
+    check_syntax(settings.dialects, settings.placeholders)
+    return replace(reader(data, settings), placeholders=settings.placeholders)
 
 
 def load(path: StrPath, format: str | None = None, **options: Any) -> Document:
     return read(read_bytes(path, _choose(path, format).limit), path, format, **options)
+
+
+def check_syntax(dialects: Sequence[str], placeholders: Sequence[str]) -> None:
+    """Raises InputError for an unknown dialect, or a pattern that can't serve."""
+    if dialects or placeholders:
+        from termweave.documents.messages.dialects import chosen_by_user
+
+        chosen_by_user(dialects, placeholders)
+
+
+def linked_anchors(paths: Iterable[StrPath]) -> frozenset[str]:
+    """The headings that a site's pages link to in one another, as the option `anchors` of `read`."""
+    from termweave.documents.formats.markdown.headings import anchors_in
+
+    anchors: set[str] = set()
+    for path in paths:
+        if format_of(path) in ("markdown", "mdx", "html"):
+            with suppress(InputError, OSError):  # reported when the page is translated
+                anchors.update(anchors_in(SourceBuffer.decode(read_bytes(path, LARGEST_TEXT), ReadOptions(path)).text))
+    return frozenset(anchors)
 
 
 def _choose(path: StrPath, name: str | None) -> _Format:

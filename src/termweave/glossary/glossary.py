@@ -10,6 +10,7 @@ from termweave.glossary.entries import Entry, Match, check_length
 from termweave.languages import Language, language_of
 from termweave.languages.base import Use
 from termweave.languages.tokens import Token, takes_any_case, tokenise, words
+from termweave.text.protected import splits_code
 
 Targets = str | Sequence[str]
 _USES = {"noun": Use.NOUN, "verb": Use.VERB}
@@ -124,7 +125,7 @@ class Glossary:
                     if _follows_letter_and_hyphen(text, tokens, first):
                         continue
                     start, end, written = tokens[first].start, tokens[last].end, texts[first : last + 1]
-                    for entry in entries:
+                    for entry in () if splits_code(text, start, end) else entries:
                         term = words(entry.source)
                         inflected = " ".join(term).casefold() != " ".join(written).casefold()
                         if not _fits(entry, term, written, inflected, language):

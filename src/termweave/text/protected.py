@@ -15,6 +15,14 @@ _UNNUMBERED = regex.compile(rf"%{_PRINTF_TAIL}|\{{\}}")
 _PATH_PART = r"[\w.@%+~*-]*[\w*]"
 _END = r"""(?<![.,;:!?'"”’»\]])"""
 
+_NAME = r"[A-Za-z_][A-Za-z0-9_]{0,60}+"
+# Models cut these at their marks, and then translate the pieces: a.b.Name, Intent.ACTION_SEND, std::map, open().
+_IDENTIFIER = (
+    rf"(?=\w\w|\w\.\w\w){_NAME}(?:\.{_NAME}){{2,20}}+(?<=\w\w)(?:\(\))?"
+    rf"|{_NAME}(?:(?:::|->(?=[a-z_])){_NAME}){{1,20}}+(?:\(\))?|{_NAME}(?:\.{_NAME})?\(\)"
+    rf"|{_NAME}\.(?=[A-Za-z0-9]*_|[a-z]+[A-Z]|[A-Z][a-z]+[A-Z]){_NAME}"
+)
+
 # Never shown to a model. Each alternative is bounded or possessive, so a search takes linear time.
 _OPAQUE = regex.compile(
     rf"""
@@ -31,6 +39,7 @@ _OPAQUE = regex.compile(
     | (?<![\w/.)])(?:~|\.{{1,2}})?(?:/{_PATH_PART})+/?
     | (?:\b[A-Za-z]:|(?<![\w\\])\\)(?:\\(?:(?:[\w.()-]{{1,40}}\ ){{1,3}}[\w.()-]{{1,40}}(?=\\)|{_PATH_PART}))+\\?
     | (?<![\w./-])(?:[\w.-]{{1,60}}+/){{1,20}}+[\w-]{{1,60}}+\.[a-z][a-z0-9]{{0,4}}\b
+    | (?<![\w.$:-])(?:{_IDENTIFIER})(?![\w-])
     | [!-~]{{80,}}+(?<=[\w=/]) | [{WORD_MARK}\ufffd]
     """,
     regex.VERBOSE,
@@ -48,10 +57,21 @@ _CODE = regex.compile(
     | (?:[A-Za-z][\w-]++\.){1,6}[a-z][a-z0-9]{1,4}
     | (?:[A-Z]++-)?+[A-Za-z]++\d[A-Za-z0-9]*+(?:-[A-Z0-9]++\b)*+
     | [A-Z]{2,}+(?:-[A-Z]*+\d[A-Z0-9]*+)++ | 0x[0-9A-Fa-f]++
+    | [a-z]{2,}+(?:[A-Z][a-z]++)++
     | (?<!-)--[a-z][a-z-]++ | [\#@][A-Za-z0-9]\w*+
     )(?!\w)""",
     regex.VERBOSE | regex.ASCII,
 )
+
+
+# What may be some program's syntax: a sign that prose doesn't use, touching a letter.
+_SIGN = r"[%$@#^\\_{}|=~*]"
+_CODE_LIKE = regex.compile(
+    rf"[A-Za-z]{_SIGN}|{_SIGN}[A-Za-z]|(?<![\w)\]]):[a-z_]{{2}}|[@^%#]\d.*{_SIGN}|\^\d|\[[/A-Z_]{{2}}|[a-z]\[\w*\]"
+)
+_LONGEST_CODE = 60
+_CHUNK = regex.compile(r"[!-~]++")
+_PUNCTUATION = "\"'.,;!?()"
 
 
 def placeholders(text: str) -> Iterator[tuple[Span, str]]:
@@ -64,6 +84,25 @@ def codes(text: str) -> Iterator[Span]:
     for found in _CODE.finditer(text):
         if not (text[found.start() - 1 : found.start()].isalpha() or text[found.end() : found.end() + 1].isalpha()):
             yield found.span()
+
+
+def splits_code(text: str, start: int, end: int) -> bool:
+    """Whether a stretch is only a part of a file's name or the like, as "folder" is of "folder.txt"."""
+    if text[start - 1 : start] not in (".", "-", "#", "@") and not regex.match(r"[.-]\w", text[end : end + 2]):
+        return False
+    offset = max(start - _LONGEST_CODE, 0)
+    spans = ((first + offset, last + offset) for first, last in codes(text[offset : end + _LONGEST_CODE]))
+    return any(first <= start and end <= last and last - first > end - start for first, last in spans)
+
+
+def code_like(text: str) -> Iterator[Span]:
+    """Stretches that no rule may know, but that look like code: @name@, *|NAME|*, \\cmd."""
+    for chunk in _CHUNK.finditer(text):
+        word = chunk[0].lstrip(_PUNCTUATION)
+        start, word = chunk.end() - len(word), word.rstrip(_PUNCTUATION + ":").removesuffix("'s")
+        word = word.removesuffix("*") if word.count("*") == 1 else word  # the mark of a footnote
+        if _CODE_LIKE.search(word[:200]):
+            yield start, start + len(word)
 
 
 def is_unnumbered(placeholder: str) -> bool:

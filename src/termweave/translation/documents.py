@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from termweave.documents import Document, Segment
 from termweave.documents.core.inline import texts_of
+from termweave.documents.core.own_patterns import keep, release
 from termweave.errors import LimitError
 from termweave.glossary.glossary import Glossary
+from termweave.translation.code_changes import code_changes
 from termweave.translation.prepare.segments import MAX_SEGMENT_LENGTH
 from termweave.translation.results import Notice, Translation
 
@@ -37,10 +39,11 @@ def translate_document(
             cause = f"a segment is longer than the limit of {MAX_SEGMENT_LENGTH:,} characters"
             raise LimitError(cause, ", ".join(str(part) for part in (document.name, segment.place) if part))
     stream = partial(memory.stream, translator) if memory else translator.stream
-    texts = [segment.text for segment in document.pending]
+    texts = [keep(segment.text, document.placeholders) for segment in document.pending]
     results: dict[Segment, Translation] = {}
-    for segment, result in zip(document.pending, stream(texts, glossary, **options), strict=True):
-        results[segment] = result
+    for segment, text, result in zip(document.pending, texts, stream(texts, glossary, **options), strict=True):
+        warnings = (*result.warnings, *code_changes(text, result))
+        results[segment] = replace(result, parts=release(result.parts), warnings=warnings)
         if progress:
             progress(len(results), len(texts))
 

@@ -72,5 +72,7 @@ def calibration_of(backend: Backend, direction: Direction, probes: Sequence[Toke
     if not stored:
         return measure()
     key = f"{checkpoint.fingerprint}-calibration-{backend.source.code}-{frame.key}"
-    styles, quotes, neglect, layer, longest = json.loads(store.cached("engines", key, as_array)["calibration"].tobytes())
+    styles, quotes, neglect, layer, longest = json.loads(
+        store.cached("engines", key, as_array)["calibration"].tobytes()
+    )
     return Calibration(tuple(styles), quotes, neglect, AlignmentLayer(*layer), longest)

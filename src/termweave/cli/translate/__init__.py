@@ -34,6 +34,8 @@ def command(
     report: Annotated[Path | None, Option(metavar="OUT", help="Terms and warnings, as .jsonl or .html.")] = None,
     format: Annotated[str | None, Option(metavar="FORMAT", help=f"jsonl, {', '.join(documents.FORMATS)}.")] = None,
     encoding: options.Encoding = None,
+    dialect: options.Dialects = None,
+    placeholder: options.Placeholders = None,
     memory: Annotated[list[Path] | None, Option(metavar="FILE.tmx", help="Reuse a memory's exact matches.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Translate segments that already have a target.")] = False,
     beam: Annotated[int, Option(min=1, max=MAX_BEAM, help="How many hypotheses search keeps.")] = 4,
@@ -46,12 +48,17 @@ def command(
     """Translate text or files, obeying a glossary."""
     file = None if file == Path("-") else file
     check_method(terms)
+    documents.check_syntax(dialect or (), placeholder or ())
     references = [*(glossary or ()), *(memory or ())]
     if missing := next((path for path in (file, *references) if path and not path.exists()), None):
         raise InputError("can't be read: No such file or directory", missing)
     folder = file if file and file.is_dir() else None
     has_records = is_json_lines(file, format)
     by_line = not folder and (has_records or documents.format_of(file, format) in (None, "text"))
+    if dialect or placeholder:
+        if has_records:
+            raise InputError("--dialect and --placeholder work for documents and plain text, not for .jsonl")
+        format, by_line = format or ("text" if by_line else None), False
     if n_best > 1 and not by_line:
         raise InputError("--n-best works only for plain text and .jsonl: a document holds one translation")
     guard = Guard(*references, models=model)
@@ -65,6 +72,7 @@ def command(
     pair = translator.source, translator.target
     settings = {"terms": terms, "beam": beam, "n_best": n_best}
     session = Session(translator, options.load_glossaries(glossary, *pair), settings, overwrite)
+    session.syntax = {"dialects": dialect or (), "placeholders": placeholder or ()}
     if memory:
         from termweave.translation.memory import TranslationMemory
 

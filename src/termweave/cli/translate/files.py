@@ -48,6 +48,7 @@ def translate_folder(
     Guard(*paths).claim(report)
     guard.protect(*(() if in_place else paths))
     guard.claim(report)
+    session.syntax = {**session.syntax, "anchors": documents.linked_anchors(paths)}
     for path in paths:
         relative, document = path.relative_to(folder), None
         try:
@@ -81,11 +82,17 @@ def _files(folder: Path, output: Path, fail: Callable[[OSError], None]) -> Itera
 
 
 def _load(session: Session, path: Path | None, format: str | None) -> Document:
-    target, overwrite = session.translator.target, session.overwrite
+    translator = session.translator
+    options = {
+        "source": translator.source,
+        "target": translator.target,
+        "overwrite": session.overwrite,
+        **session.syntax,
+    }
     if path:
-        return documents.load(path, format, target=target, overwrite=overwrite)
+        return documents.load(path, format, **options)
     data = sys.stdin.buffer.read(LARGEST_FILE + 1)
-    return documents.read(data, STANDARD_INPUT, format, target=target, overwrite=overwrite)
+    return documents.read(data, STANDARD_INPUT, format, **options)
 
 
 def _translate(session: Session, document: Document, output: Path | None, place_prefix: str = "") -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from termweave.cli.console import say
@@ -25,6 +25,7 @@ class Session:
     overwrite: bool
     memory: "TranslationMemory | None" = None
     report: Report | None = None
+    syntax: Mapping[str, Any] = field(default_factory=dict)  # for `documents.read`
 
     @contextmanager
     def reporting(self, name: str, place_prefix: str = "") -> Iterator[Callable[[Translation, str], None]]:

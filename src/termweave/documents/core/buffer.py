@@ -10,6 +10,7 @@ from typing import Any
 from termweave.documents.core.document import Document, ReadOptions, Segment, WriteContext
 from termweave.documents.core.encoding import Encoding
 from termweave.documents.core.inline import SPACE, Named, codes_of, has_words, nest, trim
+from termweave.documents.core.outline import Outline
 from termweave.documents.core.scripts import seal
 from termweave.errors import InputError
 from termweave.text.markup import Code, Marked, Role
@@ -34,6 +35,7 @@ class SourceBuffer:
         self.options = options
         self.encoding = encoding or Encoding()
         self.newline = found[0] if (found := LINE_END.search(text)) else "\n"
+        self.outline = Outline()
         self._segments: list[tuple[int, Segment]] = []
         self._edits: list[tuple[int, int, Render]] = []
 
@@ -89,39 +91,41 @@ class SourceBuffer:
 
     def add_prose(
         self, parts: Iterable[str | Code], start: int, end: int, key: str, write: Write, view: str | None = None
-    ) -> None:
+    ) -> Segment | None:
         """A segment for the text at `start:end`, whose codes are excerpts. Only its words' stretch is rewritten.
 
         `view` is the text as the parser saw it, where that has white space in place of some of the file's marks.
         """
         head, core, tail = trim(nest(parts))
         if not has_words(core := seal(core)):
-            return
+            return None
         start = max([start, *(code.end for code in codes_of(head) if isinstance(code, Excerpt))])
         end = min([end, *(code.start for code in codes_of(tail) if isinstance(code, Excerpt))])
         raw = (view or self.text)[start:end]
         start, end = end - len(raw.lstrip(SPACE)), start + len(raw.rstrip(SPACE))
-        self.add_segment(Segment(core, self.place(start), key), start, end, write)
+        self.add_segment(segment := Segment(core, self.place(start), key), start, end, write)
+        return segment
 
     def join(self, parts: Marked, context: WriteContext, escape: Callable[[str], str]) -> str:
         return "".join(
             escape(part)
             if isinstance(part, str)
-            else self.copy(context, part.start, part.end)
+            else self.copy(context, part.start, part.end, with_edges=False)
             if isinstance(part, Excerpt)
             else part.raw
             for part in parts
         )
 
-    def copy(self, context: WriteContext, start: int, end: int) -> str:
-        """A stretch of the text with the edits inside it."""
+    def copy(self, context: WriteContext, start: int, end: int, with_edges: bool = True) -> str:
+        """A stretch of the text with the edits inside it, and `with_edges` the insertions at its two ends."""
         pieces = []
         edits = self._sorted_edits
         for index in range(bisect_left(edits, start, key=lambda edit: edit[0]), len(edits)):
             first, last, render = edits[index]
             if first > end:
                 break
-            if first >= start and last <= end and (text := render(context)) is not None:
+            is_inside = first >= start and last <= end and (with_edges or (first < end and last > start))
+            if is_inside and (text := render(context)) is not None:
                 pieces += [self.text[start:first], text]
                 start = last
         return "".join([*pieces, self.text[start:end]])
@@ -135,6 +139,7 @@ class SourceBuffer:
         return self.encoding.encode(text) if text == self.text else self.encoding.encode_translated(text)
 
     def document(self, **facts: Any) -> Document:
+        facts = {"buffers": {"": self}} | facts
         return Document(self.segments, self.render, self.options.name, self.options.overwrite, **facts)
 
     @cached_property

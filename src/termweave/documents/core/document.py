@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from termweave.documents.core.inline import codes_of, texts_of
 from termweave.documents.core.scripts import unseal
@@ -11,6 +12,9 @@ from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath
 from termweave.languages import codes as languages
 from termweave.text.markup import Marked
+
+if TYPE_CHECKING:
+    from termweave.documents.core.buffer import SourceBuffer
 
 LARGEST_TEXT = 32 * MEBIBYTE
 DEEPEST_NESTING = 100
@@ -77,6 +81,8 @@ class Document:
     source_language: str | None = None  # as the file declares them
     target_language: str | None = None
     regroups: bool = False  # a translation may join or divide segments, as in subtitles
+    placeholders: Sequence[str] = ()  # the user's patterns, for text that a format leaves among the words
+    buffers: Mapping[str, "SourceBuffer"] = field(default_factory=dict, repr=False)  # of an archive, by member
 
     @cached_property
     def pending(self) -> list[Segment]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Any
 
 import regex
 
@@ -21,6 +22,8 @@ CODE_SPAN = r"``(?:[^`]|`(?!`))++``|`[^`]++`"
 TEMPLATE = r"\{\{[^{}]*+\}\}+|\{%(?:[^{%]|%(?!\}))*+%\}"
 
 _SPACES = re.compile(f"[{SPACE}]+")
+
+AnyPattern = re.Pattern[str] | regex.Pattern[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,7 @@ def collapse(text: str) -> str:
     return _SPACES.sub(" ", text)
 
 
-def split(pattern: re.Pattern[str], text: str, make: Callable[[re.Match[str]], str | Code]) -> Iterator[str | Code]:
+def split(pattern: AnyPattern, text: str, make: Callable[[Any], str | Code]) -> Iterator[str | Code]:
     """The text, with what `make` gives in place of each match."""
     position = 0
     for match in pattern.finditer(text):

@@ -8,8 +8,13 @@ from functools import cache, partial
 from itertools import count
 from typing import Protocol
 
+import regex
+
 from termweave.documents.core.buffer import SourceBuffer, spellings
-from termweave.documents.core.inline import ENTITY, LETTER, collapse, map_text, role_of, split
+from termweave.documents.core.document import WriteContext
+from termweave.documents.core.inline import ENTITY, LETTER, collapse, has_words, map_text, role_of
+from termweave.documents.core.own_patterns import with_own
+from termweave.documents.markup.embedded import IN_HTML
 from termweave.documents.markup.tree import (
     ATTRIBUTE_ESCAPES,
     TEXT_ESCAPES,
@@ -21,7 +26,7 @@ from termweave.documents.markup.tree import (
     find_attribute,
     start_tag,
 )
-from termweave.text.markup import Code, Role
+from termweave.text.markup import Code, Marked, Role
 
 _ENTITY = re.compile(ENTITY)
 
@@ -40,14 +45,14 @@ class Rules(Protocol):
         """Whether line ends in text are mere spaces."""
 
     @property
-    def protected(self) -> re.Pattern[str]:
+    def protected(self) -> regex.Pattern[str]:
         """Finds stretches of text that are codes."""
 
     def display(self, element: Element) -> Display: ...
 
     def translates(self, element: Element, inherited: bool) -> bool: ...
 
-    def attributes(self, element: Element) -> Sequence[str]:
+    def attributes(self, element: Element, inherited: bool) -> Sequence[str]:
         """The attributes that hold text for readers."""
 
 
@@ -79,10 +84,9 @@ class Flow:
 
     def _enter(self, element: Element, inherited: bool) -> bool:
         """Add an element's attributes; tells whether its content is translated."""
-        if translated := self._rules.translates(element, inherited):
-            for name in self._rules.attributes(element):
-                add_attribute(self._buffer, element, name, f"attribute {next(self._attributes)}")
-        return translated
+        for name in self._rules.attributes(element, inherited):
+            add_attribute(self._buffer, element, name, f"attribute {next(self._attributes)}")
+        return self._rules.translates(element, inherited)
 
     def _add_run(self, run: Sequence[Node], translated: bool, key: str) -> None:
         worded = [node for node in run if isinstance(node, Element) and self._has_words(node)]
@@ -91,7 +95,7 @@ class Flow:
             for node in run:
                 if isinstance(node, Element):
                     self.add(node, self._enter(node, translated))
-        elif stand_apart and not any(map(_is_words, run)):
+        elif stand_apart and not any(map(self._is_words, run)):
             for number, node in enumerate(node for node in run if isinstance(node, Element)):
                 self._add_run(node.children, self._enter(node, translated), f"{key}.{number}")
         else:
@@ -120,13 +124,10 @@ class Flow:
                 yield excerpt(node.inner_end, node.end, Role.CLOSE)
 
     def _text_parts(self, node: TextNode) -> Sequence[str | Code]:
-        def excerpt(found: re.Match[str]) -> Code:
-            return self._buffer.excerpt(node.start + found.start(), node.start + found.end(), *role_of(found))
+        return _with_codes(self._buffer, self._rules.protected, self._view, node.start, node.end) or [node.value]
 
-        raw = self._view[node.start : node.end]
-        if not self._rules.protected.search(raw):
-            return [node.value]
-        return map_text(split(self._rules.protected, raw, excerpt), html.unescape)
+    def _is_words(self, node: Node) -> bool:
+        return isinstance(node, TextNode) and bool(LETTER.search(node.value)) and has_words(self._text_parts(node))
 
     def _role_of_whole(self, element: Element) -> Role:
         display = self._rules.display(element)
@@ -143,7 +144,7 @@ class Flow:
 
     def _finds_words(self, element: Element) -> bool:
         return self._rules.translates(element, True) and any(
-            self._has_words(node) if isinstance(node, Element) else _is_words(node) for node in element.children
+            self._has_words(node) if isinstance(node, Element) else self._is_words(node) for node in element.children
         )
 
 
@@ -157,14 +158,20 @@ def add_attribute(buffer: SourceBuffer, element: Element, name: str, key: str) -
     start, end, quote = element.start + found[0], element.start + found[1], found[2]
     escapes = text_escapes(buffer.text[start:end], ATTRIBUTE_ESCAPES[quote or '"'])
     added_quote = "" if quote else '"'
-    buffer.add_prose(
-        [collapse(element.attributes[name])],
-        start,
-        end,
-        key,
-        lambda parts, context: added_quote + buffer.join(parts, context, str).translate(escapes) + added_quote,
-    )
+    parts = _with_codes(buffer, IN_HTML, buffer.text, start, end) or [element.attributes[name]]
+
+    def write(parts: Marked, context: WriteContext) -> str:
+        return added_quote + buffer.join(parts, context, lambda text: text.translate(escapes)) + added_quote
+
+    buffer.add_prose(map_text(parts, collapse), start, end, key, write)
 
 
-def _is_words(node: Node) -> bool:
-    return isinstance(node, TextNode) and bool(LETTER.search(node.value))
+def _with_codes(buffer: SourceBuffer, codes: regex.Pattern[str], view: str, start: int, end: int) -> list[str | Code]:
+    """The text at `start:end` with what `codes` and the user's patterns find; nothing if they find nothing."""
+    parts: list[str | Code] = []
+    position = start
+    for found in with_own(codes, buffer.options.placeholders, view[start:end]):
+        code = buffer.excerpt(start + found.start(), start + found.end(), *role_of(found))
+        parts += [html.unescape(view[position : code.start]), code]
+        position = code.end
+    return parts and [*parts, html.unescape(view[position:end])]

@@ -1,8 +1,9 @@
 """Pieces of HTML or XML that arrive as text. They are written back in UTF-8."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+
+import regex
 
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Document, ReadOptions
@@ -13,6 +14,7 @@ from termweave.documents.markup.flow import Display, Flow
 from termweave.documents.markup.tree import Element
 
 Tags = Collection[str]
+_TEMPLATE = regex.compile(TEMPLATE)
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class _XmlRules:
     splitting: Tags
     non_splitting: Tags
     outline_detection: bool
-    protected: re.Pattern[str] = re.compile(TEMPLATE)
+    protected: regex.Pattern[str] = _TEMPLATE
     soft_wraps: bool = False
 
     def display(self, element: Element) -> Display:
@@ -34,7 +36,7 @@ class _XmlRules:
     def translates(self, element: Element, inherited: bool) -> bool:
         return inherited and element.name not in self.ignored
 
-    def attributes(self, element: Element) -> Sequence[str]:
+    def attributes(self, element: Element, inherited: bool) -> Sequence[str]:
         return ()
 
 

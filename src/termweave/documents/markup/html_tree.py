@@ -5,6 +5,7 @@ import re
 from html.parser import HTMLParser
 
 from termweave.documents.core.buffer import SourceBuffer
+from termweave.documents.markup.embedded import hide_markup
 from termweave.documents.markup.tree import Element, Opaque, TextNode
 
 
@@ -63,7 +64,7 @@ class _HtmlTreeBuilder(HTMLParser):
 
     def build(self) -> Element:
         # close() is left out: on a tag that never ends it takes quadratic time, and browsers drop such a tag too.
-        self.feed(self._source.replace("<![", _BOGUS_COMMENT))
+        self.feed(hide_markup(self._source).replace("<![", _BOGUS_COMMENT))
         end = self._first + len(self._source)
         if _UNFINISHED.match(self._source, self._position() - self._first):
             self.handle_comment("")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from termweave.documents.core.buffer import SourceBuffer
+from termweave.documents.markup.embedded import hide_markup
 
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?""")
 _NOT_XML = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], "")
@@ -73,7 +74,7 @@ def start_tag(buffer: SourceBuffer, element: Element) -> str:
 
 def find_attribute(tag: str, name: str) -> tuple[int, int, str] | None:
     """Where an attribute's value lies in a start tag, and the quotation mark around it, if any."""
-    for found in _ATTRIBUTE.finditer(tag):
+    for found in _ATTRIBUTE.finditer(hide_markup(tag)):
         if found[1].lower() == name.lower() and found.lastindex and found.lastindex > 1:
             return *found.span(found.lastindex), ('"', "'", "")[found.lastindex - 2]
     return None

@@ -16,6 +16,7 @@ class Dialect:
 
     - `literal`: it is text after all, as "%%" is
     - `text`: the group is text, and what stands around it is a pair of codes
+    - `label`: as `text`, but it also names a link's target, which `name_target` writes into the closing code
     - `tag`: it is a tag, and the group is its name
     - NAME_ROLE, such as `link_open` or `layout_break`: a code of that `Role`, which pairs with those of its name
     """
@@ -27,6 +28,7 @@ class Dialect:
     # source's own words is not applied: the program evidently takes them as they are.
     escapes: tuple[tuple[str, str], ...] = ()
     finishers: tuple[Callable[[Marked], Marked], ...] = ()  # make a translation valid once its codes are in place
+    name_target: Callable[[str, str], str] | None = None  # of a label and its closing code
     own_patterns: tuple[str, ...] = ()  # the user's, which come before all others
     braces: Literal["", "icu", "doubled", "plain"] = ""  # how a literal brace is written; "": as the string suggests
     printf: bool = False  # every string is a printf format, so that even "% d" is a directive

@@ -8,6 +8,7 @@ from functools import lru_cache
 import regex
 
 from termweave.documents.core.inline import Named, codes_of, role_of, split, split_texts, tag_role
+from termweave.documents.core.own_patterns import with_own
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.dialects.printf import CONVERSION
 from termweave.text.markup import Code, Marked, Role
@@ -26,40 +27,19 @@ class Literal(Named):
 def scan(text: str, dialect: Dialect) -> Iterator[str | Code]:
     """The text with its placeholders and tags as codes. Doubled signs stay doubled."""
     position = 0
-    for found in _matches(text, dialect):
+    for found in with_own(_compile(dialect.patterns), dialect.own_patterns, text):
         yield text[position : found.start()]
         position = found.end()
-        if found.lastgroup == "text" and found["text"] != found[0]:
-            opening = text[found.start() : found.start("text")]
+        if (group := found.lastgroup) in ("text", "label") and found[group] != found[0]:
+            opening, closing = text[found.start() : found.start(group)], text[found.end(group) : position]
             yield Literal(opening, Role.OPEN, 0, opening)
-            yield from scan(found["text"], dialect)
-            yield Literal(text[found.end("text") : position], Role.CLOSE, 0, opening)
+            yield from scan(found[group], dialect)
+            if group == "label" and dialect.name_target:
+                closing = dialect.name_target(found[group], closing)
+            yield Literal(closing, Role.CLOSE, 0, opening)
         else:
             yield _code(found)
     yield text[position:]
-
-
-def _matches(text: str, dialect: Dialect) -> Iterator[regex.Match[str]]:
-    """From left to right. The user's patterns are searched for apart, since they have their own groups and flags."""
-    shared = _compile(dialect.patterns)
-    if not dialect.own_patterns:
-        yield from shared.finditer(text)
-        return
-    own = [found for pattern in dialect.own_patterns for found in _compile((pattern,)).finditer(text) if found[0]]
-    waiting = sorted(own, key=lambda found: (found.start(), -found.end()), reverse=True)
-    position, following = 0, shared.search(text)
-    while waiting or following:
-        if following and following.start() < position:
-            following = shared.search(text, position)
-        elif waiting and waiting[-1].start() < position:
-            waiting.pop()
-        elif (
-            found := waiting[-1]
-            if waiting and not (following and following.start() < waiting[-1].start())
-            else following
-        ):
-            yield found
-            position = found.end()
 
 
 @lru_cache(maxsize=256)

@@ -27,7 +27,7 @@ class Wording:
         words = " ".join(texts_of(core))
         has_argument = any(icu.ARGUMENT.match(code.raw) for code in literals)
         self._is_icu = dialect.braces == "icu" or (has_argument and not dialect.braces)
-        self._words = words
+        self._escapes = [escape for escape in dialect.escapes if not re.search(escape[0], words)]
         self._has_tags = any(code.raw.startswith("<") and code.role is not Role.WORD for code in literals)
         self._entities = spellings(_ENTITY, words, html.unescape)
         core, self._access_key = accelerators.remove(core, dialect)
@@ -69,7 +69,6 @@ class Wording:
         text = text.translate({ord(sign): sign * 2 for sign in self._doubled} | self._entities)
         if self._has_tags:
             text = _TAG_START.sub("&lt;", text)
-        for pattern, replacement in self._dialect.escapes:
-            if not re.search(pattern, self._words):
-                text = re.sub(pattern, replacement, text)
+        for pattern, replacement in self._escapes:
+            text = re.sub(pattern, replacement, text)
         return icu.quote(text, self._in_plural, "'" in self._doubled) if self._is_icu else text

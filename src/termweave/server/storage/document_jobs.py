@@ -191,7 +191,7 @@ class DocumentJobs:
                 raise _AbandonedError
         pair = self._translating.catalogue.find(row["source"], row["target"])
         translated = translate_document(
-            documents.read(row["content"], row["name"], target=row["target"]),
+            documents.read(row["content"], row["name"], source=row["source"], target=row["target"]),
             self._translating.catalogue.translator(pair),
             self._translating.glossary(pair, _TERMS.validate_json(row["terms"])),
             progress=advance,

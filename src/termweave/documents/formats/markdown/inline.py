@@ -2,48 +2,42 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
+from operator import methodcaller
+from string import punctuation
 from typing import Any
 
-from markdown_it import MarkdownIt, rules_inline
+import regex
 from markdown_it.common.utils import unescapeAll
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from termweave.documents.core.buffer import Excerpt, SourceBuffer, spellings
-from termweave.documents.core.document import DEEPEST_NESTING, WriteContext
-from termweave.documents.core.inline import (
-    ENTITY,
-    LINK,
-    TEMPLATE,
-    codes_of,
-    collapse,
-    map_text,
-    merge,
-    role_of,
-    split,
-    tag_role,
-)
-from termweave.documents.formats.html import CODE, HtmlRules
+from termweave.documents.core.document import Segment, WriteContext
+from termweave.documents.core.inline import ENTITY, LINK, codes_of, collapse, map_text, merge, role_of, split, tag_role
+from termweave.documents.core.own_patterns import with_own
+from termweave.documents.formats.html import HtmlRules, is_icon
+from termweave.documents.formats.markdown.parser import parser
+from termweave.documents.formats.markdown.syntax import Syntax
 from termweave.documents.markup import html_tree
 from termweave.documents.markup.flow import add_attribute
 from termweave.text.markup import Code, Marked, Role
 
-Rule = Callable[[StateInline, bool], bool]
-
-# What GitHub and the common site generators add to CommonMark.
-_LINE_MARKS = (
-    r"(?: *+(?:\[\^[^\[\]\s]++\]:|\[![A-Za-z]++\]|(?::::|!!!|\?\?\?).*+|\{%[^{}\n]*%\} *+$|\[[ xX]\] |: )\s*+)++"
+# Links that CommonMark refuses and generators take: with a space in the address, or defined in another file.
+_LOOSE_LINK = regex.compile(
+    rf"(?P<escaped>\\.)|{LINK}"
+    r"|(?P<link_open>(?<![\w\]])\[(?=[^\[\]]{1,500}\]\[[^\[\]]++\]))|(?P<link_close>\]\[[^\[\]]++\])"
 )
-_INLINE_MARKS = (
-    rf"(?P<note_anchor>\[\^[^\[\]\s]++\]|\{{[:#.][^{{}}]*+\}})|(?P<escaped>\\.)|{TEMPLATE}|\[\[[^\[\]]++\]\]|{LINK}"
-    r"|\$\$[^$]++\$\$|(?<![\w$])\$(?![\s\d])[^$\n]++(?<!\s)\$|(?<![\w:]):[a-z_+-][\w+-]*+:(?!\w)"
-    r"|\b(?:https?://|www\.)[^\s<]*[^\s<.,:;!?)\]\"'*_]"
+_FILLER = ","  # hides an extension from the parser, to which it is punctuation as the extension's own marks are
+_SHOWN_ATTRIBUTE = re.compile(
+    r"""(?<![\w-])(title|caption|alt|label|summary|description|placeholder|aria-label)=(?:"([^"]++)"|'([^']++)')"""
 )
-_EXTENSIONS = {  # by whether the text starts its block
-    is_first: re.compile(rf"(?P<line_break>{start}{_LINE_MARKS})|{_INLINE_MARKS}", re.MULTILINE)
-    for is_first, start in ((True, r"(?:\A|\n)"), (False, r"\n"))
-}
+_STRING = re.compile(r"""(?<!\w)(?:"[^"\n]*+"|'[^'\n]*+')""")
+_NAME = re.compile(r"[a-z\d_./:-]++|.*[{}<>].*", re.DOTALL)
+_CURLY_QUOTES = {'"': "”", "'": "’"}
+_EMPTY_ANCHOR = re.compile(r"""<a (?:id|name)=["'][^"'<>]*+["']\s*+(?:/>|></a>)""")
+_CLOSING_TAG = re.compile(r"</|\{\{[<%]\s*+/")
+_SELF_CLOSING_TAG = re.compile(r"/\s*+(?:>|[>%]\}\}|%\})\Z")
+_LONGEST_TAG = 5000
 _ESCAPED = re.compile(rf"\\.|{ENTITY}")
 _TITLE = re.compile(r"""\s(?:"((?:[^"\\]|\\.)++)"|'((?:[^'\\]|\\.)++)')\s*+\)?\Z""")
 _MARKUP = re.compile(
@@ -54,64 +48,36 @@ _BLOCK_MARK = re.compile(r"\A(\d{1,9}(?=[.)](?:\s|\Z))|(?=#+(?:\s|\Z)|>|[-+](?:\
 _EMPHASES = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
 
 
-@cache
-def parser() -> MarkdownIt:
-    settings = {"maxNesting": DEEPEST_NESTING + 2, "inline_definitions": True}
-    markdown = MarkdownIt("commonmark", settings).enable(["table", "strikethrough"])
-    rules: dict[str, Rule] = {
-        "newline": rules_inline.newline,
-        "escape": rules_inline.escape,
-        "backticks": rules_inline.backtick,
-        "strikethrough": rules_inline.strikethrough.tokenize,
-        "emphasis": rules_inline.emphasis.tokenize,
-        "link": rules_inline.link,
-        "image": rules_inline.image,
-        "autolink": rules_inline.autolink,
-        "html_inline": rules_inline.html_inline,
-    }
-    for name, rule in rules.items():
-        markdown.inline.ruler.at(name, partial(_track, rule))
-    return markdown
-
-
-def _track(rule: Rule, state: StateInline, silent: bool) -> bool:
-    """Run a rule, and note in its tokens where they lie, which markdown-it doesn't."""
-    start, first = state.pos, len(state.tokens)
-    if not (matched := rule(state, silent)) or silent:
-        return matched
-    tokens = state.tokens[first:]
-    if rule in (rules_inline.emphasis.tokenize, rules_inline.strikethrough.tokenize):
-        end = state.pos
-        for token in reversed(tokens):
-            token.meta["span"] = (end - len(token.content), end)
-            end -= len(token.content)
-    elif tokens:
-        tokens[-1].meta["span"] = (start, state.pos)
-        if rule in (rules_inline.link, rules_inline.image):
-            label_end = state.md.helpers.parseLinkLabel(state, start + (rule is rules_inline.image))
-            opener = next(token for token in tokens if token.type in ("link_open", "image"))
-            tokens[-1].meta |= {"label_end": label_end, "title": opener.attrs.get("title")}
-            if opener is not tokens[-1]:
-                opener.meta["span"], tokens[-1].meta["span"] = (start, start + 1), (label_end, state.pos)
-    return True
-
-
 class Inlines:
-    def __init__(self, buffer: SourceBuffer, view: str, environment: dict[str, Any]) -> None:
-        self._buffer, self._view, self._environment = buffer, view, environment
+    def __init__(self, buffer: SourceBuffer, view: str, syntax: Syntax, environment: dict[str, Any]) -> None:
+        self._buffer, self._view, self._syntax, self._environment = buffer, view, syntax, environment
+        self._parser = parser(syntax)
+        self._html_rules = HtmlRules(languages=(buffer.options.source,))
 
-    def add(self, start: int, end: int, key: str, starts_line: bool = False, in_cell: bool = False) -> None:
+    def add(self, start: int, end: int, key: str, starts_line: bool = False, in_cell: bool = False) -> Segment | None:
         parts: list[str | Code] = []
         position, words = start, []
-        for code in [*self._markup(start, end, key, in_cell), None]:
+        for code in [*self._codes(start, end, key, in_cell), None]:
             words.append(self._view[position : code.start if code else end])
-            parts += [*self._text(position, words[-1], position == start), *([code] if code else [])]
+            parts += [*self._text(position, words[-1]), *([code] if code else [])]
             position = code.end if code else end
         plain = " ".join(words)
         has_bare_brackets = re.search(r"(?<!\\)\[", plain)  # as in "[sic]"
-        always = "|" * in_cell + ("" if has_bare_brackets else "[]")
-        escape = partial(_escape, always, spellings(_ESCAPED, plain, unescapeAll))
-        self._buffer.add_prose(parts, start, end, key, partial(self._write, escape, starts_line), self._view)
+        always = "|" * in_cell + ("" if has_bare_brackets else "[]") + "{}<" * self._syntax.jsx
+        escape = partial(self._escape, always, spellings(_ESCAPED, plain, unescapeAll))
+        return self._buffer.add_prose(parts, start, end, key, partial(self._write, escape, starts_line), self._view)
+
+    def add_attributes(self, start: int, end: int, key: str) -> None:
+        """The text for readers in a shortcode's or component's tag. No escape serves them all, so quotes turn curly."""
+        for number, found in enumerate(_SHOWN_ATTRIBUTE.finditer(self._view, start, end)):
+            first, last = found.span(found.lastindex or 0)
+            before = _STRING.sub("", self._view[start:first]) if first - start < _LONGEST_TAG else "{"
+            in_expression = self._syntax.jsx and before.count("{") > before.count("}")
+            if not in_expression and not _NAME.fullmatch(text := self._view[first:last]):
+                signs = {self._view[last]: _CURLY_QUOTES[self._view[last]], "{": "(", "}": ")", "\\": "/"}
+                escape = methodcaller("translate", str.maketrans(signs))
+                write = partial(self._buffer.join, escape=escape)
+                self._buffer.add_prose([collapse(text)], first, last, f"{key} {found[1]} {number}", write, self._view)
 
     def add_title(self, start: int, end: int, key: str) -> None:
         """The title at the end of a link's target or definition."""
@@ -121,21 +87,62 @@ class Inlines:
             write = partial(self._buffer.join, escape=lambda text: escape(collapse(text)))
             self._buffer.add_prose([collapse(unescapeAll(self._view[first:last]))], first, last, key, write, self._view)
 
-    def _text(self, start: int, raw: str, is_first: bool) -> Marked:
-        def code(found: re.Match[str]) -> str | Code:
+    def _text(self, start: int, raw: str) -> Marked:
+        def code(found: regex.Match[str]) -> str | Code:
             first, last = start + found.start(), start + found.end()
             return found[0] if found["escaped"] else self._buffer.excerpt(first, last, *role_of(found))
 
-        return map_text(merge(split(_EXTENSIONS[is_first], raw, code)), lambda text: unescapeAll(collapse(text)))
+        return map_text(merge(split(_LOOSE_LINK, raw, code)), lambda text: unescapeAll(collapse(text)))
 
-    def _tokens(self, text: str) -> list[Token]:
-        return parser().inline.parse(text, parser(), self._environment, [])
+    def _extensions(self, text: str) -> list[regex.Match[str]]:
+        matches = with_own(self._syntax.inline_pattern, self._buffer.options.placeholders, text)
+        return [found for found in matches if found.lastgroup != "commonmark"]
 
-    def _markup(self, offset: int, limit: int, key: str, in_cell: bool) -> Iterator[Excerpt]:
+    def _tokens(self, text: str, extensions: list[regex.Match[str]]) -> list[Token]:
+        pieces, position = [], 0
+        for found in extensions:
+            pieces += [text[position : found.start()], _FILLER * len(found[0])]
+            position = found.end()
+        return self._parser.inline.parse("".join([*pieces, text[position:]]), self._parser, self._environment, [])
+
+    def _codes(self, offset: int, limit: int, key: str, in_cell: bool) -> list[Excerpt]:
+        """CommonMark's markup, and the extensions that aren't part of it, as one in a link's address is."""
+        extensions = self._extensions(text := self._view[offset:limit])
+        markup = self._markup(self._tokens(text, extensions), offset, limit, key, in_cell)
+        codes: list[Excerpt] = []
+        items: list[Excerpt | regex.Match[str]] = [*markup, *extensions]
+        for item in sorted(items, key=lambda one: _start(one, offset)):
+            if codes and _start(item, offset) < codes[-1].end:
+                continue
+            code = item if isinstance(item, Excerpt) else self._extension(item, offset, key)
+            last = codes[-1] if codes else None
+            if code.name == "attributes" and last and last.end == code.start and last.raw not in _EMPHASES:
+                code = self._buffer.excerpt(last.start, code.end, last.role, codes.pop().name)  # they must touch
+            codes.append(code)
+        return codes
+
+    def _extension(self, found: regex.Match[str], offset: int, key: str) -> Excerpt:
+        start, end, groups = offset + found.start(), offset + found.end(), found.groupdict()
+        if groups.get("unclosed"):
+            raise self._buffer.error("is not valid MDX: this brace is never closed; write \\{ for one in text", start)
+        if (name := groups.get("tag")) is None:
+            return self._buffer.excerpt(start, end, *role_of(found))
+        if anchor := _EMPTY_ANCHOR.match(self._view, start):
+            return self._buffer.excerpt(start, anchor.end(), Role.ANCHOR)
+        # A translation may reorder its tags, so the key names what tells this one from the others.
+        self.add_attributes(start, end, f"{key} {_SHOWN_ATTRIBUTE.sub('', found[0])}")
+        if found[0].startswith("<") and (name == "br" or name in html_tree.BLOCKS):
+            return self._buffer.excerpt(start, end, Role.BREAK)
+        is_paired = (not name or name in self._environment["closed_tags"]) and not _SELF_CLOSING_TAG.search(
+            found[0][-20:]
+        )
+        role = Role.CLOSE if _CLOSING_TAG.match(found[0]) else Role.OPEN if is_paired else Role.WORD
+        return self._buffer.excerpt(start, end, role, f"<{name}")
+
+    def _markup(self, tokens: list[Token], offset: int, limit: int, key: str, in_cell: bool) -> Iterator[Excerpt]:
         excerpt = self._buffer.excerpt
-        tokens = [token for token in self._tokens(self._view[offset:limit]) if "span" in token.meta]
         covered = link_start = offset
-        for token in tokens:
+        for token in (token for token in tokens if "span" in token.meta):
             start, end = (offset + position for position in token.meta["span"])
             if start < covered:
                 continue
@@ -174,13 +181,16 @@ class Inlines:
             self.add_title(label_end, end, key)
 
     def _html(self, start: int, end: int, limit: int, key: str) -> Excerpt:
+        if anchor := _EMPTY_ANCHOR.match(self._view, start, limit):
+            return self._buffer.excerpt(start, anchor.end(), Role.ANCHOR)
         tag = self._view[start:end]
         name = found[1].lower() if (found := re.match(r"</?([\w-]+)", tag)) else ""
+        content = self._view[end : end + 80].partition("<")[0]
         for element in html_tree.parse(self._buffer, start, end, self._view).elements():
-            if name in CODE or not HtmlRules().translates(element, True):
+            if not self._html_rules.translates(element, True) or is_icon(element, content):
                 closing = re.compile(rf"</{name}\s*>", re.IGNORECASE).search(self._view, end, min(limit, end + 5000))
                 return self._buffer.excerpt(start, closing.end() if closing else end, Role.WORD)
-            for attribute in HtmlRules().attributes(element):
+            for attribute in self._html_rules.attributes(element, True):
                 add_attribute(self._buffer, element, attribute, f"{key} {element.attributes.get('src')} {attribute}")
         if name == "br" or name in html_tree.BLOCKS:
             return self._buffer.excerpt(start, end, Role.BREAK)
@@ -194,17 +204,32 @@ class Inlines:
             before, after = escaped[position - 1] if position else None, escaped[position + 1 : position + 2]
             if isinstance(part, str):
                 if starts_line and (before is None or (isinstance(before, Code) and before.role is Role.BREAK)):
-                    part = _BLOCK_MARK.sub(r"\1\\", part.lstrip() if before and "\n" in before.raw else part)
+                    part = self._escape_start(part.lstrip() if before and "\n" in before.raw else part)
                 if any(code.raw.startswith("[") for code in codes_of(after)):
                     part = re.sub(r"(?<!\\)!\Z", r"\\!", part)
                 escaped[position] = part
         wanted = [_EMPHASES[code.raw] for code in codes_of(parts) if code.raw in _EMPHASES]
         for style in ("as written", "stars", "html"):
             text = self._buffer.join(tuple(_emphasis(part, style) for part in escaped), context, str)
-            tokens = self._tokens(text) if wanted else []
+            tokens = self._tokens(text, self._extensions(text)) if wanted else []
             if wanted == [token.tag for token in tokens if token.markup in _EMPHASES and token.nesting]:
                 break
         return text
+
+    def _escape(self, always: str, spelled: dict[int, str], text: str) -> str:
+        text = collapse(text)
+        risky = {found.start() for found in _MARKUP.finditer(text)}
+        risky |= {found.start() for found in self._extensions(text) if found[0][0] in punctuation}
+        return "".join(
+            spelled.get(ord(char)) or "\\" * (offset in risky or char in always) + char
+            for offset, char in enumerate(text)
+        )
+
+    def _escape_start(self, text: str) -> str:
+        """So that a paragraph doesn't turn into another kind of block."""
+        if self._syntax.block_pattern.match(text) or (self._syntax.jsx and text.startswith(("import ", "export "))):
+            return f"\\{text}" if text[0] in punctuation else f"&#{ord(text[0])};{text[1:]}"
+        return _BLOCK_MARK.sub(r"\1\\", text)
 
 
 def _emphasis(part: str | Code, style: str) -> str | Code:
@@ -214,9 +239,5 @@ def _emphasis(part: str | Code, style: str) -> str | Code:
     return part.raw.replace("_", "*") if style == "stars" else tag
 
 
-def _escape(always: str, spelled: dict[int, str], text: str) -> str:
-    text = collapse(text)
-    risky = {found.start() for found in _MARKUP.finditer(text)}
-    return "".join(
-        spelled.get(ord(char)) or "\\" * (offset in risky or char in always) + char for offset, char in enumerate(text)
-    )
+def _start(item: Excerpt | regex.Match[str], offset: int) -> int:
+    return item.start if isinstance(item, Excerpt) else offset + item.start()

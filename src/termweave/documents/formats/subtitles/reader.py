@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from operator import methodcaller
@@ -33,9 +33,13 @@ MOST_CUES = 6  # in one segment; automatic captions have no full stops
 
 _TIME = r"((?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[,.:]\d{1,4})?)"
 _TIMES = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
-_LIKE_TIMES = re.compile(r"\s*\d+:\d+:\d+[,.]\d+\s*-*>|.*-->")
+_LIKE_TIMES = re.compile(rf"\s*(?:\d+:)?\d+:\d+[,.:]\d+\s*-*>|\s*\S*\s*-->\s*\d+:\d+[,.:]\d|{_TIMES.pattern}\Z")
+_LANGUAGE = re.compile(r"\s*WEBVTT[^\r\n]*+(?:(?:\r\n?|\n)(?!Language:)[^\r\n]++)*+\s?\s?Language: *([\w-]++)")
+_LINE_BREAK = re.compile(r"(?<![A-Z]:)\\N")  # left by conversion from ASS, as is "\h" for a space that doesn't break
+_HARD_SPACE = re.compile(r"(?<![A-Z]:)\\h")
 _NOT_A_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")
 _TAG = re.compile(r"</?(?P<name>[A-Za-z]++)[^<>\n]*+>|<[\d:.]++>|\{\\[^{}]*+\}|\{[A-Za-z]:[^{}]*+\}")
+_CODE = re.compile(rf"{_TAG.pattern}|(?P<arrow>(?<![^ ])--?>(?= ))")
 _TIME_TAG = re.compile(r"<[\d:.]+>")
 _NEW_SPEAKER = re.compile(r"(?:<[^v>][^>]*>|\{[^}]*\}|\s)*+(?:[-–—♪♫\[(]|<v\b|>>|&gt;&gt;|[A-Z][A-Z ]+:)")
 _SENTENCE_END = re.compile(r"""(?:[.!?…。！？؟।]["'”’»)]*|[\])♪♫]|--|\s[-–—])\Z""")
@@ -71,7 +75,10 @@ def read_vtt(data: bytes, options: ReadOptions) -> Document:
     buffer = SourceBuffer.decode(data, options)
     if not buffer.text.lstrip().startswith("WEBVTT"):
         raise buffer.error("is not valid WebVTT: it doesn't start with WEBVTT", 0)
-    return _document(buffer, "WebVTT")
+    language = _LANGUAGE.match(buffer.text)
+    if language and options.target:
+        buffer.replace(*language.span(1), options.target)
+    return replace(_document(buffer, "WebVTT"), source_language=language and language[1])
 
 
 def _disarm(text: str) -> str:
@@ -81,11 +88,15 @@ def _disarm(text: str) -> str:
 
 def _cues(buffer: SourceBuffer, format: str) -> list[_Cue]:
     cues: list[_Cue] = []
+    has_ended = format == "WebVTT"
     for is_text, group in groupby(buffer.lines(), lambda line: bool(line[1].strip())):
-        block = list(group) if is_text else []
+        if not is_text:
+            has_ended = format == "WebVTT" and not all(line for _, line in group)  # a line of spaces ends no cue
+            continue
+        block = list(group)
         starts = [number for number, (_, line) in enumerate(block) if _LIKE_TIMES.match(line)]
-        if not starts and block and not (format == "WebVTT" and _NOT_A_CUE.match(block[0][1])):
-            if not cues or format == "WebVTT" or (block[0][1].strip().isdigit() and len(block) > 1):
+        if not starts and not (format == "WebVTT" and _NOT_A_CUE.match(block[0][1])):
+            if not cues or has_ended or (block[0][1].strip().isdigit() and len(block) > 1):
                 raise buffer.error(f"is not valid {format}: a cue has no times", block[min(1, len(block) - 1)][0])
             cues.append(_Cue(cues[-1].start, cues[-1].end, block))  # players read on past a blank line
         for first, after in zip(starts, [*starts[1:], len(block)], strict=True) if starts else ():
@@ -108,7 +119,9 @@ def _plain(raw: str) -> str:
     return _TAG.sub("", raw).strip()
 
 
-def _tag(found: re.Match[str]) -> Code:
+def _code(found: re.Match[str]) -> Code:
+    if found["arrow"]:
+        return Code(found[0], Role.WORD)
     return Named(found[0], tag_role(found[0]) if found["name"] else Role.ANCHOR, 0, (found["name"] or "").lower())
 
 
@@ -121,18 +134,22 @@ def _turns(buffer: SourceBuffer, cue: _Cue, unescape: Callable[[str], str]) -> I
     for group in groups:
         (start, _), (last_start, last) = group[0], group[-1]
         raw = buffer.text[start : last_start + len(last)]
-        parts = map_text(split(_TAG, raw, _tag), lambda text: unescape(collapse(text)))
+        spaced, breaks = _LINE_BREAK.subn(" ", _HARD_SPACE.sub(" ", raw))
+        parts = map_text(split(_CODE, spaced, _code), lambda text: unescape(collapse(text)))
         head, text, tail = trim(nest(parts))
         if text and isinstance(text[0], str) and (lead := _LEAD.match(text[0])) and lead[0]:
             more_head, text, more_tail = trim([text[0][lead.end() :], *text[1:]])
             head, tail = (*head, lead[0], *more_head), (*more_tail, *tail)
         if has_words(text):
-            yield _Turn(cue, start, raw, len(group), head, text, tail)
+            yield _Turn(cue, start, raw, len(group) + breaks, head, text, tail)
 
 
 def _ends_sentence(raw: str, following: str) -> bool:
     text, rest = _plain(raw), _plain(following)
     runs_on = rest[:1].islower() or rest.startswith(("...", "…"))
+    # Captions that roll up show the last line again, above one whose words are timed.
+    if (_TIME_TAG.search(following) and not _TIME_TAG.search(raw)) or (text == rest and " " in text):
+        return True
     return bool(_SENTENCE_END.search(text)) and not (runs_on and _TRAIL.search(text))
 
 
@@ -183,7 +200,8 @@ def _add_sentence(buffer: SourceBuffer, turns: list[_Turn], key: str, escape: Ca
         share = divide(parts, [len("".join(texts_of(turn.text))) for turn in turns], spaced)[number]
         turn = turns[number]
         lines = [flatten(map_text(line, escape)) for line in wrap(share, turn.lines, len(turn.cue.lines), spaced)]
-        return flatten(map_text(turn.head, escape)) + buffer.newline.join(lines) + flatten(map_text(turn.tail, escape))
+        line_end = "\\N" if _LINE_BREAK.search(turn.raw) else buffer.newline
+        return flatten(map_text(turn.head, escape)) + line_end.join(lines) + flatten(map_text(turn.tail, escape))
 
     for number, turn in enumerate(turns):
         buffer.edit(turn.start, turn.start + len(turn.raw), partial(write, number))

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 
-import regex
-
 from termweave.documents.core.document import ReadOptions
+from termweave.documents.core.own_patterns import check_patterns
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.dialects import (
     android,
@@ -50,6 +49,7 @@ DIALECTS = {
     "symfony": symfony.DIALECT,
     "vue-i18n": vue.DIALECT,
 }
+NAMES = (*DIALECTS, "docusaurus", "hugo", "jekyll", "mkdocs", "obsidian")  # with those of Markdown
 # Where two could match at one place, the earlier is right: "%name%" is not "%n", and "%5d" is not "%5".
 _RECOGNISED = (
     mediawiki.DIALECT,
@@ -71,21 +71,18 @@ _RECOGNISED = (
 def choose_dialect(options: ReadOptions, texts: Iterable[str], *known: str) -> Dialect:
     """For a file with the strings `texts`, whose format implies the dialects `known`."""
     named = chosen_by_user(options.dialects, options.placeholders)
-    joined = "" if options.dialects else "\n".join(texts)
+    joined = "" if any(name.lower() in DIALECTS for name in options.dialects) else "\n".join(texts)
     used = (dialect for dialect in _RECOGNISED if re.search(dialect.sign, joined, re.MULTILINE))
     return reduce(or_, [named, *(DIALECTS[name] for name in known), *used, dates.DIALECT, common.DIALECT, icu.LIKELY])
 
 
 def chosen_by_user(names: Sequence[str], patterns: Sequence[str]) -> Dialect:
     """Raises InputError for an unknown name or a pattern that can't serve."""
+    if isinstance(names, str) or isinstance(patterns, str):
+        raise InputError("dialects and placeholders are given as lists, even if there is one")
     for name in names:
-        if name.lower() not in DIALECTS:
-            raise InputError(f"unknown dialect {name!r}; the dialects are {', '.join(DIALECTS)}")
-    for pattern in patterns:
-        try:
-            compiled = regex.compile(pattern)
-        except regex.error as error:
-            raise InputError(f"the placeholder pattern {pattern!r} is no regular expression: {error}") from error
-        if compiled.fullmatch(""):
-            raise InputError(f"the placeholder pattern {pattern!r} matches empty text")
-    return reduce(or_, (DIALECTS[name.lower()] for name in names), Dialect(own_patterns=tuple(patterns)))
+        if name.lower() not in NAMES:
+            raise InputError(f"unknown dialect {name!r}; the dialects are {', '.join(NAMES)}")
+    check_patterns(patterns)
+    named = (DIALECTS[name.lower()] for name in names if name.lower() in DIALECTS)
+    return reduce(or_, named, Dialect(own_patterns=tuple(patterns)))

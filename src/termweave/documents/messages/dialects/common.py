@@ -17,6 +17,7 @@ _MARKDOWN = (
 )
 _VARIABLES = (
     TEMPLATE,
+    r"\*\|[A-Z][^|\n]*+\|\*",  # Mailchimp's
     r"[$%#]?\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}",
     r"\$\(\w+\)|\$\w+\$?(?<![.,\d])|\$\d(?![\d.,]\d|\d)",
 )
@@ -25,7 +26,7 @@ _SUBCOMMAND = r"[a-z][\w:-]++(?:, [a-z][\w:-]*+)?"
 _LAYOUT = (
     # The first column of a command's help names an option or a subcommand.
     rf"(?P<layout_break>(?<![^\n])(?:[ \t]*+{_OPTION}|[ \t]++{_SUBCOMMAND})(?: {{2,}}+|\t++)(?=\S))",
-    r"[\[(<][\w-]++(?:\|[\w-]++)++[\])>]",
+    r"(?P<choices_word>[\[(<][\w-]++(?:\|[\w-]++)++[\])>])",
     r"(?P<layout_break> {3,}+|\|++)|(?P<line_break>\\[nrt])",
 )
 

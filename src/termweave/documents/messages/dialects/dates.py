@@ -15,4 +15,4 @@ _PHP = (
 )
 _IN_SENTENCE = rf"\b{_LONG}(?:[./:-]{_LONG}){{1,6}}\b"
 
-DIALECT = Dialect((_WHOLE, _PHP, _IN_SENTENCE))
+DIALECT = Dialect((f"(?P<date_word>{_WHOLE}|{_PHP}|{_IN_SENTENCE})",))

@@ -5,7 +5,7 @@ from termweave.documents.messages.dialect import Dialect
 _SIZE = r"(?:\d++|\*(?:\d+\$)?)?"
 CONVERSION = rf"{_SIZE}(?:\.{_SIZE})?(?:(?:hh|ll|[hlLqjzt])?[A-Za-z@]|<PRI\w+>)"
 _ARGUMENT = r"(?:\d+\$|\([^()\n]{0,200}\)|<\w*>?|\[\d+\])?"
-_DIRECTIVE = rf"%{_ARGUMENT}[-+#0',]*+{CONVERSION}"
+_DIRECTIVE = rf"%(?!L\d){_ARGUMENT}[-+#0',]*+{CONVERSION}"  # %L1 is Qt's
 _PERCENT = "(?P<literal>%%)"
 
 DIALECT = Dialect((_PERCENT, rf"(?P<printf_word>%{_ARGUMENT}[-+#0' ]*+{CONVERSION}|{_DIRECTIVE})"), printf=True)

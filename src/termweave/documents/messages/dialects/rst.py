@@ -1,47 +1,62 @@
 """reStructuredText's inline markup, as in Sphinx's catalogues: roles, links, literals and emphasis."""
 
 import re
+from itertools import pairwise
 
+from termweave.documents.core.inline import merge
 from termweave.documents.messages.dialect import Dialect
-from termweave.text.markup import Code, Marked, Role
+from termweave.text.markup import Code, Marked, Role, flatten
 
 _START = r"(?<![\w\\`*|])"
+_END = r"(?![\w`])"
 _ROLE = r":[\w+-]++(?:[:.][\w+-]++){0,3}:"
 _SHOWN_ROLE = r":(?:guilabel|menuselection|dfn|emphasis|strong|title(?:-reference)?):"
 _CODE_ROLE = r":(?:code|samp|math|file|kbd|command|regexp|literal|raw-\w++):"
 _PATTERNS = (
-    r"\\[^\w]",
-    r"``(?:[^`]|`(?!`))++``",
+    r"(?P<edge_anchor>\\ )|\\[^\w]",
+    rf"{_START}``(?=\S)(?:(?!(?<!\s)``{_END}|\s``\w)[\s\S])++``{_END}",
+    r"""\b(?:https?://|ftp://|mailto:)[^\s<>`]*[\w/=#~]|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++""",
     rf"{_START}{_CODE_ROLE}`[^`]++`",
     rf"{_START}(?:{_ROLE})?`(?P<text>[^`<\s]++(?:\s++[^`<\s]++)*+)\s++<[^`<>]++>`_{{0,2}}",
     rf"{_START}{_SHOWN_ROLE}`(?P<text>[^`]++)`",
     rf"{_START}:abbr:`[^`(]++\((?P<text>[^`()]++)\)`",
-    rf"{_START}(?:{_ROLE}|_)?`[^`]++`(?:{_ROLE}|_{{0,2}})",  # its text is also the name of its target
+    rf"{_START}`(?P<text>[^`<>]++)`__",
+    rf"{_START}:term:`(?P<label>[^`<>]++)`",
+    rf"{_START}`(?=[a-z]++[ `]|[^`<>]* [a-z])(?P<label>[^`<>]++)`_",  # without a small letter first, it is a name
+    rf"{_START}(?:{_ROLE}|_)?`[^`]++`(?:{_ROLE}|_{{0,2}})",  # a name, or a label that the page's title will replace
     rf"{_START}\*\*(?P<text>[^\s*][^*]*+)(?<!\s)\*\*|{_START}\*(?P<text>[^\s*][^*]*+)(?<![\s\\])\*",
-    rf"{_START}\|[^\s|][^|\n]{{0,80}}+(?<!\s)\|_{{0,2}}|\[[\w#*.-]++\]_|(?<![\w.-])[^\W_]++(?:[._-][^\W_]++)*+__?(?!\w)",
+    rf"{_START}\|[^\s|][^|\n]{{0,80}}+(?<!\s)\|_{{0,2}}|\[[\w#*.:+-]++\]_|(?<![\w.-])[^\W_]++(?:[._-][^\W_]++)*+__?(?!\w)",
 )
-_MARKS = tuple("`*|_")
+_MARKUP = re.compile(r"\A[`*|:\[]|[`_]\Z")
 _MAY_PRECEDE = re.compile(r"""[\s\-:/'"<(\[{«„“‘–—]""")
 _MAY_FOLLOW = re.compile(r"""[\s\-.,:;!?\\/'")\]}>»“”’…–—]""")
 
 
 def _keep_apart(parts: Marked) -> Marked:
     """Markup counts only at a word's edge, and with no space just inside it. An escaped space makes an unseen edge."""
-    spaced = list(parts)
-    for position, code in enumerate(parts):
-        if not isinstance(code, Code) or not code.raw.strip("\\").startswith((*_MARKS, ":", "[", " <")):
-            continue
-        before, after = (
-            spaced[position - 1] if position else None,
-            next(iter(spaced[position + 1 : position + 2]), None),
-        )
-        if isinstance(before, str) and before and code.raw[0] != "\\":
-            joined = code.role is not Role.CLOSE and not _MAY_PRECEDE.match(before[-1])
-            spaced[position - 1] = before.rstrip() if code.role is Role.CLOSE else before + "\\ " * joined
-        if isinstance(after, str) and after and code.raw[0] != "\\":
-            joined = code.role is not Role.OPEN and not _MAY_FOLLOW.match(after)
-            spaced[position + 1] = after.lstrip() if code.role is Role.OPEN else "\\ " * joined + after
-    return tuple(spaced)
+    spaced: list[str | Code] = []
+    for left, right in pairwise(("", *parts, "")):
+        before, after = flatten((left,))[-1:], flatten((right,))[:1]
+        if _role(left) is Role.OPEN and isinstance(right, str):
+            right = right.lstrip()
+        elif _role(right) is Role.CLOSE and isinstance(left, str):
+            spaced[-1] = flatten((spaced[-1],)).rstrip()
+        elif before and after and _role(left) is not Role.OPEN and _role(right) is not Role.CLOSE:
+            touches = (_role(right) and not _MAY_PRECEDE.match(before)) or (
+                _role(left) and not _MAY_FOLLOW.match(after)
+            )
+            spaced += ["\\ "] * bool(touches)
+        spaced.append(right)
+    return merge(spaced)
+
+
+def _role(part: str | Code) -> Role | None:
+    return part.role if isinstance(part, Code) and _MARKUP.search(part.raw) else None
+
+
+def _name_target(label: str, closing: str) -> str:
+    """With two underscores, the translated words don't become a target of their own."""
+    return f" <{label}>`" if closing == "`" else f" <{label}_>`__"
 
 
 DIALECT = Dialect(
@@ -49,5 +64,6 @@ DIALECT = Dialect(
     sign=rf"{_ROLE}`|`__?(?!\w)|``[^`\n']++``",
     escapes=tuple((sign, r"\\\g<0>") for sign in (r"\\", r"\*", "`", r"\|", r"(?<=[^\W_])_(?![^\W_])")),
     finishers=(_keep_apart,),
+    name_target=_name_target,
     braces="plain",
 )
