@@ -35,8 +35,8 @@ def compiled():
 def test_fills_only_empty_entries_and_marks_them():
     kept = '#  odd   spacing\nmsgid "Close"\nmsgstr ""\n"Schlie"\n"ßen"\n\n#, fuzzy\nmsgid "Quit"\nmsgstr "Ende"\n\n'
     obsolete = '#, c-format\n#~ msgid "Old"\n#~ msgstr ""\n\n'
-    before = '#. a hint\n#: a.c:1\n{}#| msgid "Opn"\nmsgctxt "menu"\nmsgid "Open"\nmsgstr "{}"\n'
-    assert translated("a.po", GERMAN + kept + obsolete + before.format("", "")) == (
+    before = '#. a hint\n#: a.c:1\n{}msgctxt "menu"\nmsgid "Open"\nmsgstr "{}"\n'
+    assert translated("a.po", GERMAN + kept + obsolete + before.format('#| msgid "Opn"\n', "")) == (
         GERMAN + kept + obsolete + before.format("#, fuzzy\n", "OPEN")
     )
 

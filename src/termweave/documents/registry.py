@@ -39,6 +39,7 @@ _FORMATS = {
     "text": _Format("plain", ("txt",)),
 }
 FORMATS = tuple(_FORMATS)
+_PROSE = frozenset({"html", "markdown", "mdx", "rst", "docx", "pptx", "xlsx", "srt", "vtt", "text"})
 _BY_EXTENSION = {extension: name for name, format in _FORMATS.items() for extension in format.extensions}
 _BY_NAME = _BY_EXTENSION | {name: name for name in FORMATS} | {"webvtt": "vtt", "i18next": "json"}
 
@@ -50,6 +51,11 @@ def format_of(path: StrPath | None, name: str | None = None) -> str | None:
     if (known := _BY_NAME.get(name.lower().removeprefix("."))) is None:
         raise InputError(f"unknown format {name!r}; the formats are {', '.join(FORMATS)}")
     return known
+
+
+def is_prose(format: str) -> bool:
+    """Whether a format holds paragraphs, rather than strings by their keys."""
+    return format in _PROSE
 
 
 def read(data: bytes, name: StrPath, format: str | None = None, **options: Any) -> Document:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from termweave.documents.core.document import Document, ReadOptions, Segment, WriteContext
@@ -132,14 +133,22 @@ class SourceBuffer:
 
     @property
     def segments(self) -> list[Segment]:
-        return [segment for _, segment in sorted(self._segments, key=lambda placed: placed[0])]
+        return [segment for _, segment in self.placed_segments]
+
+    @property
+    def placed_segments(self) -> list[tuple[int, Segment]]:
+        return sorted(self._segments, key=itemgetter(0))
+
+    @property
+    def edit_spans(self) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, _ in self._edits]
 
     def render(self, context: WriteContext) -> bytes:
         text = self.copy(context, 0, len(self.text))
         return self.encoding.encode(text) if text == self.text else self.encoding.encode_translated(text)
 
     def document(self, **facts: Any) -> Document:
-        facts = {"buffers": {"": self}} | facts
+        facts = {"buffers": {"": self}, "refresh": self.options.refresh, **facts}
         return Document(self.segments, self.render, self.options.name, self.options.overwrite, **facts)
 
     @cached_property

@@ -1,7 +1,7 @@
 """The one interface of every format: segments out, translations in."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from termweave.text.markup import Marked
 
 if TYPE_CHECKING:
     from termweave.documents.core.buffer import SourceBuffer
+    from termweave.documents.messages.dialect import Dialect
 
 LARGEST_TEXT = 32 * MEBIBYTE
 DEEPEST_NESTING = 100
@@ -31,6 +32,7 @@ class Segment:
     key: str  # finds the same segment in a translated copy of the file
     target: Marked | None = None  # the translation that the file already holds
     draft: bool = False  # the file marks that translation as unreviewed
+    dialect: "Dialect | None" = None  # of a string that stays whole, with its placeholders and branches as text
 
 
 Warn = Callable[[Segment, str, str], None]  # takes a segment, a kind of warning and a message
@@ -47,6 +49,8 @@ class ReadOptions:
     dialects: Sequence[str] = ()  # of a program's strings; without any, they are recognised
     placeholders: Sequence[str] = ()  # the user's own, as regular expressions
     anchors: Collection[str] = ()  # the fragments that other pages link to
+    refresh: bool = False  # the translations that the file marks as unreviewed are made again
+    divided: Container[int] | None = None  # if given, strings at other offsets stay whole, which is much quicker
 
     def check_depth(self, depth: int, line: int | None = None) -> None:
         if depth > DEEPEST_NESTING:
@@ -80,6 +84,7 @@ class Document:
     bilingual: bool = False
     source_language: str | None = None  # as the file declares them
     target_language: str | None = None
+    refresh: bool = False
     regroups: bool = False  # a translation may join or divide segments, as in subtitles
     placeholders: Sequence[str] = ()  # the user's patterns, for text that a format leaves among the words
     buffers: Mapping[str, "SourceBuffer"] = field(default_factory=dict, repr=False)  # of an archive, by member
@@ -87,19 +92,24 @@ class Document:
     @cached_property
     def pending(self) -> list[Segment]:
         """The segments to translate."""
-        return [segment for segment in self.segments if self.overwrite or segment.target is None]
+        return [one for one in self.segments if self.overwrite or one.target is None or (self.refresh and one.draft)]
 
     def write(self, translations: Sequence[Marked | None], warn: Warn | None = None) -> bytes:
         """The file with a translation in place of each of `pending`; None leaves a segment as it is."""
         warn = warn or (lambda segment, kind, message: None)
-        usable: dict[Segment, Marked] = {}
-        for segment, parts in zip(self.pending, translations, strict=True):
-            if parts is None:
-                continue
-            if Counter(codes_of(parts)) != Counter(codes_of(segment.text)):
-                warn(segment, "untranslated", "left as it was: the translation has other inline codes")
-            elif not any(map(str.strip, texts_of(parts))):
-                warn(segment, "untranslated", "left as it was: the translation is empty")
-            else:
-                usable[segment] = unseal(parts)
-        return self.render(WriteContext(usable, warn))
+        return self.render(WriteContext(usable(zip(self.pending, translations, strict=True), warn), warn))
+
+
+def usable(translations: Iterable[tuple[Segment, Marked | None]], warn: Warn) -> dict[Segment, Marked]:
+    """Those that can be written."""
+    found = {}
+    for segment, parts in translations:
+        if parts is None:
+            continue
+        if Counter(codes_of(parts)) != Counter(codes_of(segment.text)):
+            warn(segment, "untranslated", "left as it was: the translation has other inline codes")
+        elif not any(map(str.strip, texts_of(parts))):
+            warn(segment, "untranslated", "left as it was: the translation is empty")
+        else:
+            found[segment] = unseal(parts)
+    return found

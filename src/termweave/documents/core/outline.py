@@ -1,12 +1,12 @@
 """Where a file's strings and paragraphs lie, so that one can be added, replaced or removed and the rest left alone."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Switch:
+class Switch(NamedTuple):
     """A stretch of a bilingual file that says whether a translation is reviewed, with its text for either state."""
 
     start: int
@@ -28,6 +28,8 @@ class Member:
     form: str = ""  # a plural category; siblings that are forms of one string share their name
     omitted: bool = False  # a translated file goes without it, by its platform's custom
     switches: tuple[Switch, ...] = ()
+    previous: str = ""  # the source that its translation was made for, where the file says that this has changed
+    notes: str = ""  # the comments inside it
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ class Block:
 class Outline:
     members: list[Member] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
+    indents_values: bool = False  # a value's later lines must be indented as its key is
 
     def add_string(
         self,
@@ -53,8 +56,10 @@ class Outline:
         form: str = "",
         omitted: bool = False,
         switches: tuple[Switch, ...] = (),
+        previous: str = "",
+        notes: str = "",
     ) -> None:
-        self.members.append(Member(name, *span, value, form=form, omitted=omitted, switches=switches))
+        self.members.append(Member(name, *span, value, False, "", form, omitted, switches, previous, notes))
 
     def add_group(self, name: str, span: Span, inside: Span, separator: str = "") -> None:
         self.members.append(Member(name, *span, inside, True, separator))

@@ -9,6 +9,7 @@ from termweave.documents.core.buffer import SourceBuffer, spellings
 from termweave.documents.core.document import Document, ReadOptions, UnsupportedError, WriteContext
 from termweave.documents.core.encoding import XML_DECLARATION
 from termweave.documents.core.inline import SPACE, TAG, merge
+from termweave.documents.core.outline import Span
 from termweave.documents.formats import xliff
 from termweave.documents.markup import xml_tree
 from termweave.documents.markup.tree import (
@@ -50,18 +51,32 @@ def read(data: bytes, options: ReadOptions) -> Document:
         raise UnsupportedError(f"is neither Android resources nor XLIFF: its root is <{root.name}>", options.name)
     texts = (node.value for node in root.descendants() if isinstance(node, TextNode))
     dialect = choose_dialect(options, texts, "android")
+    outline = buffer.outline
+    outline.add_group("", *_spans(root))
     for element in root.elements():
         name = element.attributes.get("name", "") + element.attributes.get("product", "")
-        if "false" in (element.attributes.get("translatable"), root.attributes.get("translatable")):
-            continue
-        if element.name == "string" or (element.name == "item" and element.attributes.get("type") == "string"):
+        kind = element.attributes.get("type") if element.name == "item" else element.name
+        is_kept = "false" in (element.attributes.get("translatable"), root.attributes.get("translatable"))
+        if is_kept or kind not in ("string", "string-array", "plurals"):
+            outline.add_string(name if kind == "string" else f"{kind}/{name}", *_spans(element), omitted=True)
+        elif kind == "string":
+            outline.add_string(name, *_spans(element), omitted=bool(_REFERENCE.match(element.text())))
             _String(buffer, dialect, element, name)
-        elif element.name == "string-array":
+        elif kind == "string-array":
+            outline.add_group(name, *_spans(element))
             for number, item in enumerate(element.elements("item")):
+                outline.add_string(str(number), *_spans(item))
                 _String(buffer, dialect, item, f"{name}[{number}]")
-        elif element.name == "plurals":
+        else:
+            outline.add_group(f"{name}_", *_spans(element))
+            for item in element.elements("item"):
+                outline.add_string("", *_spans(item), form=item.attributes.get("quantity", ""))
             _add_plurals(buffer, dialect, element, name)
     return buffer.document()
+
+
+def _spans(element: Element) -> tuple[Span, Span]:
+    return (element.start, element.end), (element.inner_start, element.inner_end)
 
 
 class _String:

@@ -52,15 +52,33 @@ class _Catalogue:
         entries = [member for member in root.members if not member.key.startswith(_METADATA)]
         described = [next((inner for inner in entry.members if inner.key in _MESSAGE_KEYS), None) for entry in entries]
         # {"save": {"message": "Save", "description": "For translators"}}, unless it could be a nested catalogue.
-        if all(described) and all(_is_description(inner.key) for entry in entries for inner in entry.members):
+        is_described = all(described) and all(_is_description(one.key) for entry in entries for one in entry.members)
+        if is_described:
             for entry, value in zip(entries, filter(None, described), strict=True):
                 self._add(value, f"{entry.key}.{value.key}")
         else:
             self._add(root, "")
+        self._outline(root, "", is_described=bool(entries) and is_described)
         locale = next((member for member in root.members if member.key == "@@locale"), None)
         if locale and buffer.options.target:
             buffer.replace(locale.start, locale.end, json.dumps(buffer.options.target.replace("-", "_")))
         return buffer.document(source_language=locale.text if locale else None)
+
+    def _outline(self, value: _Value, name: str, form: str = "", is_described: bool = False) -> None:
+        outline, span = self._buffer.outline, (value.key_span[0] or value.start, value.end)
+        is_metadata = name.startswith(_METADATA) and name != "@@locale"
+        if is_metadata or (is_described and name == "description") or self._buffer.text[value.start] not in "{[":
+            omitted = is_metadata or (is_described and name == "description")
+            outline.add_string(name, span, (value.start, value.end), form=form, omitted=omitted)
+            return
+        outline.add_group(name, span, (value.start + 1, value.end - 1), ",")
+        strings = {member.key: member for member in value.members if member.text is not None}
+        for member in value.members:
+            stem, _, category = member.key.rpartition("_")
+            if category in plurals.CATEGORIES and member.text is not None and _is_plural(stem, strings):
+                self._outline(member, f"{stem}_", category)
+            else:
+                self._outline(member, member.key, is_described=is_described)
 
     def _add(self, value: _Value, path: str, plural: _Value | None = None) -> Message | None:
         if value.text is not None:
@@ -85,7 +103,7 @@ class _Catalogue:
     def _forms(self, stem: str, strings: dict[str, _Value]) -> dict[str, plurals.Form]:
         """The forms of an i18next plural, whose keys end in _one, _other and so on."""
         present = {category for category in plurals.CATEGORIES if f"{stem}_{category}" in strings}
-        if "other" not in present or (len(present) == 1 and "count" not in (strings[f"{stem}_other"].text or "")):
+        if not _is_plural(stem, strings):
             return {}
         forms = plurals.forms(self._buffer.options.target, present, stem.endswith("_ordinal"))
         return {form.category: form for form in forms}
@@ -120,6 +138,12 @@ def _texts(value: _Value) -> Iterator[str]:
             yield from _texts(member)
 
 
+def _is_plural(stem: str, strings: dict[str, _Value]) -> bool:
+    general = strings.get(f"{stem}_other")
+    has_others = any(f"{stem}_{category}" in strings for category in plurals.CATEGORIES[:-1])
+    return general is not None and (has_others or "count" in (general.text or ""))
+
+
 def _is_description(key: str) -> bool:
     return key in (*_MESSAGE_KEYS, "description", "placeholders", "id", "file", "start", "end", "line", "col")
 
@@ -148,6 +172,7 @@ def _value(buffer: SourceBuffer, first: re.Match[str], tokens: Iterator[re.Match
             member = _value(buffer, next(tokens) if is_named else token, tokens, depth + 1)
             member.key, member.key_span = _string(buffer, token) if is_named else str(len(value.members)), token.span()
             value.members.append(member)
+        value.end = token.end()
     return value
 
 

@@ -7,6 +7,7 @@ from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Document, ReadOptions, WriteContext
 from termweave.documents.core.encoding import XML_DECLARATION
 from termweave.documents.core.inline import Named, map_text, merge, texts_of
+from termweave.documents.formats import xliff_outline
 from termweave.documents.markup import xml_tree
 from termweave.documents.markup.tree import (
     Element,
@@ -31,8 +32,6 @@ _CLOSERS = {"ept": "rid", "ex": "rid", "ec": "startRef", "em": "startRef"}
 _ANGULAR_TAG = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")
 _SOFT_WRAP = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]++")
 _UNTRANSLATED = ("new", "needs-translation", "initial")
-_REVIEW_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
-_REVIEW_2 = {"state": "translated", "subState": "termweave:needs-review"}  # 2.0 has no state of its own for this
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
@@ -54,6 +53,7 @@ def read_tree(buffer: SourceBuffer, root: Element) -> Document:
         if isinstance(node, Element) and node.local_name == ("target" if is_keyed else "source")
     ]
     dialect = Dialect(accelerators="&_", bare_underscores=uses_underscores(texts)) | choose_dialect(options, texts)
+    xliff_outline.add_groups(buffer, root)
     for number, file in enumerate(root.elements("file")):
         holder, own = root if is_2 else file, apple.DIALECT | dialect if _is_apple(file) else dialect
         for unit, preserves_space in _units(file, True, _preserves_space(root, False)):
@@ -100,6 +100,7 @@ def _add_unit(
             raise buffer.error(f"<{holder.name}> has no <source>", holder.start)
         origin = Origin(buffer, source.start, f"{key}/{number}", dialect, unit.attributes.get("id", ""))
         _add_text(origin, holder, source, _preserves_space(source, _preserves_space(holder, preserves_space)), is_keyed)
+    xliff_outline.add_unit(buffer, unit)
 
 
 def _add_text(origin: Origin, holder: Element, source: Element, preserves_space: bool, is_keyed: bool) -> None:
@@ -124,7 +125,7 @@ def _add_text(origin: Origin, holder: Element, source: Element, preserves_space:
             return None
         name = f"{source.prefix}target"
         tag = re.sub(r"\s*/>$", ">", start_tag(buffer, target)) if target else f"<{name}>"
-        values = {} if is_2 else dict(_REVIEW_1)
+        values = {} if is_2 else dict(xliff_outline.REVIEW_1)
         if "xml:space" in source.attributes:
             values["xml:space"] = "preserve" if source.attributes["xml:space"] == "preserve" else "default"
         if target and "xml:lang" in target.attributes and buffer.options.target:
@@ -133,7 +134,7 @@ def _add_text(origin: Origin, holder: Element, source: Element, preserves_space:
         return f"{indent}{with_attributes(tag, values)}{_spell(buffer, message.parts(context))}</{name}>"
 
     buffer.edit(*((target.start, target.end) if target else (source.end, source.end)), write_target)
-    review = _REVIEW_2 if is_2 else {"approved": "no"} if "approved" in holder.attributes else {}
+    review = xliff_outline.REVIEW_2 if is_2 else {"approved": "no"} if "approved" in holder.attributes else {}
     tag = with_attributes(start_tag(buffer, holder), review)
     buffer.edit(holder.start, holder.inner_start, lambda context: tag if message.is_filled(context) else None)
 

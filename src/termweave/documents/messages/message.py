@@ -1,20 +1,22 @@
 """A program's string as segments, one for each branch."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
 from termweave.documents.core.buffer import SourceBuffer
-from termweave.documents.core.document import WriteContext
-from termweave.documents.core.inline import merge, split_texts
+from termweave.documents.core.document import Segment, WriteContext
+from termweave.documents.core.inline import TAG, merge, split, split_texts
 from termweave.documents.messages import plurals
 from termweave.documents.messages.branches import Body, Choice, Grammar
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.dialects import icu
-from termweave.documents.messages.placeholders import scan, with_count
+from termweave.documents.messages.placeholders import Literal, scan, with_count
 from termweave.documents.messages.wording import Wording
 from termweave.text.markup import Code, Marked, Role, flatten
 
+_TAG = re.compile(TAG)
 _STAND_IN = "\ufffc"  # takes the place of a format's own code while the text is parsed
 # A new form is a copy of "other", so each level of plurals multiplies the text. Outer levels fall back on "other".
 _DEEPEST_COPIED_PLURAL = 2
@@ -56,6 +58,12 @@ class Message:
         draft: bool = False,
         plural: Marked | None = None,
     ) -> None:
+        divided = origin.buffer.options.divided
+        self._root: Wording | None = None
+        if divided is not None and origin.offset not in divided:
+            self.segments = [Segment(source, origin.label, origin.key, target, draft, origin.dialect)]
+            origin.buffer.add_segments(origin.offset, self.segments)
+            return
         try:
             parsed = _Parsed(source, origin.dialect, origin.buffer.options.target, plural)
         except ValueError as error:
@@ -79,16 +87,28 @@ class Message:
 
     def parts(self, context: WriteContext) -> Marked:
         """The translation, for its format to escape. What has no translation stands as in the source."""
+        if self._root is None:
+            whole = context.translations.get(self.segments[0], self.segments[0].text)
+            return split_texts(whole, lambda text: split(_TAG, text, lambda tag: Literal(tag[0], Role.WORD)))
         return merge(_expand(self._root, context))
 
     def text(self, context: WriteContext) -> str:
         return flatten(self.parts(context))
 
 
+def wordings_of(parts: Marked, dialect: Dialect) -> dict[str, Wording]:
+    """By the path of their branch. Raises ValueError, with the cause, for malformed branches."""
+    return _Parsed(parts, dialect, None).wordings
+
+
+def has_branches(text: str, dialect: Dialect) -> bool:
+    return any(grammar.opening.search(text) for grammar in (icu.GRAMMAR, *dialect.grammars))
+
+
 def branches_of(target: Marked, dialect: Dialect) -> dict[str, Marked]:
     """The text of each branch of a translation, by its path."""
     try:
-        return {path: wording.text for path, wording in _Parsed(target, dialect, None).wordings.items()}
+        return {path: wording.text for path, wording in wordings_of(target, dialect).items()}
     except ValueError:  # an existing translation is kept, whatever its faults
         return {}
 

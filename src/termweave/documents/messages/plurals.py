@@ -74,6 +74,12 @@ def warn_of_guesses(context: WriteContext, segments: Collection[Segment], names:
         context.warn(segment, "plural-form", f"check the grammar of {', '.join(names)}: they repeat the general plural")
 
 
+def category_of(number: int, language: str) -> str:
+    """Large numbers take the form of their last two digits."""
+    small = number if number in SAMPLE else 100 + number % 100
+    return next((form.category for form in forms(language, ("one", "other")) if small in form.numbers), "other")
+
+
 @cache
 def _numbers(language: str, ordinal: bool) -> dict[str, tuple[int, ...]] | None:
     from babel import Locale, UnknownLocaleError

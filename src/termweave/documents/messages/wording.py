@@ -41,6 +41,11 @@ class Wording:
         )
         self.text = mark_movable(map_text(core, self._unescape), dialect)
 
+    @property
+    def whole(self) -> Marked:
+        """The text with the white space and codes around it."""
+        return (*self._head, *self.text, *self._tail)
+
     def add_segment(self, place: str, key: str, target: Marked | None, draft: bool) -> None:
         if has_words(self.text):
             self.segment = Segment(self.text, place, key, target, draft)

@@ -58,6 +58,7 @@ def add_paragraph(buffer: SourceBuffer, paragraph: Element, place: str) -> None:
         return "".join(piece if isinstance(piece, str) else buffer.copy(context, *piece) for piece in xml)
 
     buffer.add_segment(Segment(core, place, place), content[0].start, content[-1].end, write)
+    buffer.outline.add_block((paragraph.start, paragraph.end), (content[0].start, content[-1].end))
 
 
 def _span(element: Element | None) -> Span:

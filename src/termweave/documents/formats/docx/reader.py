@@ -41,7 +41,8 @@ def read(data: bytes, options: ReadOptions) -> Document:
                 output.writestr(copy(member), parts.get(member.filename) or archive.read(member))
         return written.getvalue()
 
-    return Document([segment for buffer in buffers.values() for segment in buffer.segments], render, options.name)
+    segments = [segment for buffer in buffers.values() for segment in buffer.segments]
+    return Document(segments, render, options.name, buffers=buffers)
 
 
 def _open_part(archive: zipfile.ZipFile, name: str, options: ReadOptions) -> tuple[SourceBuffer, Element]:

@@ -9,6 +9,7 @@ from operator import or_
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Document, ReadOptions, WriteContext
 from termweave.documents.core.encoding import Encoding
+from termweave.documents.core.outline import Switch
 from termweave.documents.formats.po import syntax as po_syntax
 from termweave.documents.formats.po.syntax import PoEntry
 from termweave.documents.messages import plurals
@@ -20,6 +21,9 @@ from termweave.languages import codes as languages
 
 _CHARSET = re.compile(r"Content-Type:[^\\]{0,80}?charset=([\w.-]+)", re.IGNORECASE)
 _PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]++);?\s*")
+_PREVIOUS = re.compile(r"^#\|.*\n", re.MULTILINE)
+_PREVIOUS_SOURCE = re.compile(r'^#\| msgid .*(?:\n#\| ".*)*', re.MULTILINE)
+_FUZZY = re.compile(r"^#, *fuzzy\s*\n|^(#(?:,[^,\n]*)*?), *fuzzy\b", re.MULTILINE)
 _DIALECTS = {  # by gettext's flag, without "-format"
     **dict.fromkeys(("c", "php", "perl", "javascript", "awk", "tcl", "java-printf"), ("c",)),
     **dict.fromkeys(("python", "lua", "go", "elisp", "boost", "gcc-internal"), ("printf",)),
@@ -109,11 +113,37 @@ def _add_entry(buffer: SourceBuffer, entry: PoEntry, forms: Forms, dialect: Dial
         values = {k: m.text(context) if m.is_filled(context) else entry.value(k) for k, m in messages.items()}
         return buffer.newline.join(po_syntax.spell(keyword, value, buffer.newline) for keyword, value in values.items())
 
-    buffer.edit(entry.targets[0].start, entry.targets[-1].end, targets)
+    buffer.edit(entry.targets[0].start, entry.end, targets)
+    _outline(buffer, entry)
+    if (start := entry.previous_start) is not None:  # a new translation is not one of the previous source
+        comments = _PREVIOUS.sub("", buffer.text[start : entry.start])
+        if (entry.flags_start or 0) < start:
+            buffer.edit(start, entry.start, lambda context: comments if is_filled(context) else None)
     if "fuzzy" not in flags:
-        offset = entry.flags_start or (entry.start if entry.previous_start is None else entry.previous_start)
-        fuzzy = " fuzzy," if entry.flags_start else f"#, fuzzy{buffer.newline}"
+        offset, fuzzy = _fuzzy_flag(entry, buffer.newline)
         buffer.edit(offset, offset, lambda context: fuzzy if is_filled(context) else None)
+
+
+def _outline(buffer: SourceBuffer, entry: PoEntry) -> None:
+    comments = draft = reviewed = buffer.text[entry.comments_start : entry.start]
+    previous = ""
+    if "fuzzy" in entry.flags:
+        reviewed = _FUZZY.sub(r"\1", _PREVIOUS.sub("", comments))
+        if found := _PREVIOUS_SOURCE.search(comments):
+            previous = po_syntax.unescape("".join(po_syntax.strings(found[0])))
+    else:
+        offset, flag = _fuzzy_flag(entry, buffer.newline)
+        draft = buffer.text[entry.comments_start : offset] + flag + buffer.text[offset : entry.start]
+    span, source = (entry.comments_start, entry.end), (entry.start, entry.targets[0].start)
+    switches = (Switch(entry.comments_start, entry.start, draft, reviewed),)
+    buffer.outline.add_string(entry.key, span, source, switches=switches, previous=previous, notes=comments)
+
+
+def _fuzzy_flag(entry: PoEntry, newline: str) -> tuple[int, str]:
+    """Where to put what, to mark an entry as unreviewed."""
+    if entry.flags_start:
+        return entry.flags_start, " fuzzy,"
+    return entry.start if entry.previous_start is None else entry.previous_start, f"#, fuzzy{newline}"
 
 
 def _fact(header: str, name: str) -> str:

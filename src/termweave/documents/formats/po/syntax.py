@@ -30,6 +30,16 @@ class PoEntry:
     flags: list[str] = field(default_factory=list)
     flags_start: int | None = None  # just after "#,"
     previous_start: int | None = None  # of the first "#|" line
+    comments_start: int = -1
+
+    @property
+    def key(self) -> str:
+        """As gettext joins a context and its message."""
+        return f"{self.value('msgctxt')}\4{self.value('msgid')}" if "msgctxt" in self.fields else self.value("msgid")
+
+    @property
+    def end(self) -> int:
+        return self.fields[self.last_keyword].end
 
     def value(self, keyword: str) -> str:
         return self.fields[keyword].value if keyword in self.fields else ""
@@ -60,10 +70,12 @@ def parse(buffer: SourceBuffer) -> list[PoEntry]:
         keyword = found and found[1]
         if entries[-1].last_keyword.startswith("msgstr") and (is_comment or keyword in ("msgctxt", "msgid")):
             entries.append(PoEntry())
+        if entries[-1].comments_start < 0:
+            entries[-1].comments_start = start
         if found:
             _add_strings(buffer, entries[-1], found, start)
         elif content.startswith("#~"):  # the comments so far were those of an obsolete entry
-            entries[-1].flags, entries[-1].flags_start, entries[-1].previous_start = [], None, None
+            entries[-1] = PoEntry(entries[-1].fields)
         else:
             _add_comment(entries[-1], line, start)
     if entries[-1].fields and not entries[-1].targets:
@@ -98,6 +110,16 @@ def _may_follow(entry: PoEntry) -> tuple[str, ...]:
     if "msgid_plural" in entry.fields:
         return (f"msgstr[{len(entry.targets)}]",)
     return {"msgctxt": ("msgid",), "msgid": ("msgstr", "msgid_plural")}.get(entry.last_keyword, ("msgid", "msgctxt"))
+
+
+def strings(lines: str) -> list[str]:
+    """The quoted strings in some lines, with their escapes as they stand."""
+    return _STRING.findall(lines)
+
+
+def unescape(text: str) -> str:
+    """For a comment, which may hold anything: an unknown escape stays."""
+    return re.sub(r"\\(.)", lambda escape: _ESCAPED.get(escape[1], escape[0]), text)
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -106,6 +106,9 @@ def _cues(buffer: SourceBuffer, format: str) -> list[_Cue]:
             cues.append(_Cue(_seconds(times[1]), _seconds(times[2]), block[first + 1 : after]))
             if after < len(block) and after > first + 1 and block[after - 1][1].strip().isdigit():
                 cues[-1].lines.pop()  # the next cue's number, with no blank line before it
+            if lines := cues[-1].lines:
+                end = lines[-1][0] + len(lines[-1][1])
+                buffer.outline.add_block((offset, end), (lines[0][0], end))
     return cues
 
 
@@ -170,8 +173,11 @@ def _voice(turn: _Turn) -> str:
 def _document(buffer: SourceBuffer, format: str) -> Document:
     sentences: list[list[_Turn]] = []
     unescape = str if format == "SRT" else html.unescape
+    divided = buffer.options.divided
     for turn in (turn for cue in _cues(buffer, format) for turn in _turns(buffer, cue, unescape)):
-        if not sentences or len(sentences[-1]) == MOST_CUES or not _continues(sentences[-1][-1], turn):
+        last = sentences[-1][-1] if sentences and len(sentences[-1]) < MOST_CUES else None
+        is_apart = last and divided is not None and not (last.start in divided and turn.start in divided)
+        if not last or is_apart or not _continues(last, turn):
             sentences.append([])
         sentences[-1].append(turn)
     previous = None
@@ -190,7 +196,8 @@ def _add_sentence(buffer: SourceBuffer, turns: list[_Turn], key: str, escape: Ca
             turn.text, turn.tail = (*turn.text[:-1], last[: trail.start()]), (trail[0], *turn.tail)
     _, text, _ = trim([part for turn in turns for part in (*turn.text, " ")])
     segment = Segment(text, buffer.place(turns[0].start), key)
-    buffer.add_segments(turns[0].start, [segment])
+    for turn in turns[:1] if buffer.options.divided is None else turns:  # each cue's unit holds its sentences
+        buffer.add_segments(turn.start, [segment])
     spaced = language_of(buffer.options.target or "").spaced
 
     def write(number: int, context: WriteContext) -> str | None:

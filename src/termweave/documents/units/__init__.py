@@ -1,0 +1,1 @@
+"""A file as units, which can be added, replaced and removed while the others keep their bytes."""
