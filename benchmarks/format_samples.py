@@ -13,10 +13,12 @@ import os
 import re
 import subprocess
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import docx
 import lxml.html
+import platform_readers
 import polib
 import pysubs2
 from lxml import etree
@@ -114,7 +116,13 @@ def read_subtitles(path, translated):
         yield cue.start, cue.end, bool(cue.plaintext.strip()), sorted(re.findall(r"\{.*?\}", cue.text))
 
 
+def read_keyed(reader, path, translated):
+    for key, text in reader(path, translated):
+        yield key, bool(text.strip()), placeholders(text), sorted(re.findall(r"%\{\w+\}|%L?[\dn]\b(?!\$)|#@\w+@", text))
+
+
 READERS = {
+    **{name: partial(read_keyed, reader) for name, reader in platform_readers.READERS.items()},
     "po": read_po,
     "xliff": read_xliff,
     "json": read_json,
@@ -136,12 +144,15 @@ def judge(path, output, translator):
     unchanged = declared.write([None] * len(declared.pending)) == path.read_bytes()
     source = base(declared.source_language or translator.source)
     has_targets = any(segment.target for segment in declared.segments)
-    target = base((has_targets and declared.target_language) or translator.target)
+    is_bound = (
+        has_targets and documents.format_of(path) != "xcstrings" and base(declared.target_language or "") != source
+    )
+    target = base((is_bound and declared.target_language) or translator.target)
     if (source, target) not in translator.pairs:
         return [unchanged, f"{source}-{target} is not covered"], unchanged
     translated = translate_document(documents.load(path, target=target), translator.with_pair(source, target))
     output.write_bytes(translated.data)
-    read = READERS[documents.format_of(path)]
+    read = READERS.get(path.suffix[1:]) or READERS[documents.format_of(path)]
     before, after = (Counter(map(repr, units)) for units in (read(path, False), read(output, True)))
     for unit in before - after:
         print(f"{path.name} lost {unit}")

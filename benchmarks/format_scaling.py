@@ -36,28 +36,55 @@ BODIES = {
     "rst": r".+",
     "srt": r".+",
     "vtt": r"(?<=\n\n).*",
+    "strings": r".+",
+    "stringsdict": r"<key>.*(?=</dict>\s*</plist>)",
+    "xcstrings": r'(?<="strings" : \{).*\}(?=\s*\},\s*"version")',
+    "yaml": r"(?<=\n) .*",
+    "properties": r".+",
+    "fluent": r".+",
+    "resx": r"<data name=(?!.*-->).*</data>",
+    "qt": r"<context>.*</context>",
     "docx": r"(?<=<w:body>).*</w:(?:p|tbl)>",
+    "pptx": r"(?<=</p:grpSpPr>).*(?=</p:spTree>)",
+    "xlsx": r"<(?:row |si>).*</(?:row|si)>",
 }
+OFFICE_PARTS = ("word/document.xml", "ppt/slides/slide", "xl/worksheets/sheet", "xl/sharedStrings.xml")
 
 
 def repeat_body(data, format):
-    return re.sub(
-        BODIES[format].encode(), lambda body: b"\n\n".join([body[0]] * FACTOR), data, count=1, flags=re.DOTALL
-    )
+    def repeat(body):
+        separator = b"," if format == "xcstrings" else b"\n\n"
+        return separator.join([body[0]] * FACTOR)
+
+    return re.sub(BODIES[format].encode(), repeat, data, count=1, flags=re.DOTALL)
+
+
+def spread_cells(sheet, strings):
+    """The repeated rows of a sheet follow one another, and show the repeated shared strings."""
+    rows = iter(range(sheet.count(b"<row ")))
+    height = sheet.count(b"<row ") // FACTOR
+
+    def move(row):
+        shift = next(rows) // height * strings
+        return re.sub(rb'(?<=t="s"><v>)\d+', lambda number: b"%d" % (int(number[0]) + shift), row[0])
+
+    return re.sub(rb' r="[A-Z]*\d+"', b"", re.sub(rb"<row .*?(?=<row |\Z)", move, sheet, flags=re.DOTALL))
 
 
 def enlarge(data, format):
     if format in ("json", "arb"):
         copies = {f"{key}{n}": value for n in range(FACTOR) for key, value in json.loads(data).items()}
         return json.dumps(copies, indent=2, ensure_ascii=False).encode()
-    if format != "docx":
+    if not zipfile.is_zipfile(io.BytesIO(data)):
         return repeat_body(data, format)
     with zipfile.ZipFile(io.BytesIO(data)) as small, zipfile.ZipFile(large := io.BytesIO(), "w") as archive:
         for member in small.infolist():
             content = small.read(member)
-            archive.writestr(
-                member, repeat_body(content, format) if member.filename == "word/document.xml" else content
-            )
+            if member.filename.startswith(OFFICE_PARTS):
+                content = repeat_body(content, format)
+            if member.filename.startswith("xl/worksheets/sheet"):
+                content = spread_cells(content, small.read("xl/sharedStrings.xml").count(b"<si>"))
+            archive.writestr(member, content)
     return large.getvalue()
 
 

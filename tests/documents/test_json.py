@@ -102,3 +102,14 @@ def test_i18next_plurals_get_the_targets_keys():
 def test_malformed(text, message):
     with pytest.raises(InputError, match=message):
         read("a.json", text)
+
+
+def test_comments_and_trailing_commas_are_kept():
+    text = '// "a": "note"\n{{"a": "{} // {}", /* "c" */ "d": ["{}",], // e\n}}'.format
+    assert translated("a.json", text("b", "c", "e")) == text("B", "C", "E")
+
+
+@pytest.mark.parametrize("text", ['// a\n{"a": "b",,}', "/* a\n*/ {,}", '{"a": "b"}\n/* c', '{\n"a": "b" "c": "d"}'])
+def test_a_fault_after_a_comment_has_its_line(text):
+    with pytest.raises(InputError, match="line 2: is not valid JSON"):
+        read("a.json", text)

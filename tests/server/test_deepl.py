@@ -7,6 +7,7 @@ from contextlib import closing
 import deepl
 import pytest
 from deepl.api_data import MultilingualGlossaryDictionaryEntries as Dictionary
+from support.office import workbook
 from support.serving import KEY, PAIR, numbered_lines
 
 SENTENCE = "Open the folder."
@@ -148,6 +149,22 @@ def test_a_document_is_translated_and_handed_over_once(client, server):
     assert text.startswith("# Das Haus\n\n") and "`a`" in text and "mappe" in text.lower()
     with pytest.raises(deepl.DeepLException, match="Not found"):
         client.translate_document_download(handle, output)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("en.yml", b"en:\n  a: The house\n"),
+        ("a.xcstrings", b'{"sourceLanguage": "en", "strings": {"The house": {}}}'),
+        ("a.xlsx", workbook("<t>The house</t>")),
+    ],
+    ids=["yaml", "xcstrings", "xlsx"],
+)
+def test_platforms_and_office_files_are_translated(client, name, data):
+    handle = client.translate_document_upload(data, filename=name, target_lang="de", source_lang="en")
+    client.translate_document_wait_until_done(handle)
+    client.translate_document_download(handle, output := io.BytesIO())
+    assert b"Das Haus" in output.getvalue()  # the workbook's archive is not compressed
 
 
 def test_an_unfinished_document_is_not_ready(client, server):

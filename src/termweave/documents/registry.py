@@ -12,7 +12,7 @@ from termweave.documents.core.document import LARGEST_TEXT, Document, ReadOption
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath, read_bytes
 
-LARGEST_FILE = 128 * MEBIBYTE  # a Word document, with its pictures
+LARGEST_FILE = 128 * MEBIBYTE  # an Office file, with its pictures
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,14 +26,24 @@ class _Format:
 _FORMATS = {
     "po": _Format("po.reader", ("po", "pot")),
     "xliff": _Format("xliff", ("xlf", "xliff", "xlf2")),
-    "json": _Format("json", ("json",)),
+    "json": _Format("json", ("json", "jsonc")),
     "arb": _Format("json", ("arb",), "read_arb"),
     "android": _Format("android", ("xml",)),
+    "strings": _Format("apple.strings", ("strings",)),
+    "stringsdict": _Format("apple.stringsdict", ("stringsdict",)),
+    "xcstrings": _Format("apple.xcstrings", ("xcstrings",)),
+    "yaml": _Format("yaml.reader", ("yml", "yaml")),
+    "properties": _Format("properties", ("properties",)),
+    "fluent": _Format("fluent", ("ftl",)),
+    "resx": _Format("resx", ("resx", "resw")),
+    "qt": _Format("qt", ("ts",)),
     "html": _Format("html", ("html", "htm", "xhtml")),
     "markdown": _Format("markdown.reader", ("md", "markdown")),
     "mdx": _Format("markdown.reader", ("mdx",), "read_mdx"),
     "rst": _Format("rst.reader", ("rst", "rest")),
-    "docx": _Format("docx.reader", ("docx", "docm", "dotx"), limit=LARGEST_FILE),
+    "docx": _Format("office.word", ("docx", "docm", "dotx"), limit=LARGEST_FILE),
+    "pptx": _Format("office.powerpoint", ("pptx", "pptm", "potx", "ppsx"), limit=LARGEST_FILE),
+    "xlsx": _Format("office.excel", ("xlsx", "xlsm", "xltx"), limit=LARGEST_FILE),
     "srt": _Format("subtitles.reader", ("srt",), "read_srt"),
     "vtt": _Format("subtitles.reader", ("vtt",), "read_vtt"),
     "text": _Format("plain", ("txt",)),

@@ -88,6 +88,8 @@ class Document:
     regroups: bool = False  # a translation may join or divide segments, as in subtitles
     placeholders: Sequence[str] = ()  # the user's patterns, for text that a format leaves among the words
     buffers: Mapping[str, "SourceBuffer"] = field(default_factory=dict, repr=False)  # of an archive, by member
+    # Makes an archive whole after its buffers were written by other means than `render`: other members may repeat them.
+    finish: Callable[[bytes], bytes] = field(default=bytes, repr=False)
 
     @cached_property
     def pending(self) -> list[Segment]:

@@ -3,31 +3,20 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from termweave.documents.core.buffer import SourceBuffer, spellings
-from termweave.documents.core.document import DEEPEST_NESTING, Document, ReadOptions, WriteContext
+from termweave.documents.core.document import Document, ReadOptions, WriteContext
+from termweave.documents.markup import json_tree
+from termweave.documents.markup.json_tree import Value
 from termweave.documents.messages import plurals
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.dialects import choose_dialect, i18next
 from termweave.documents.messages.message import Message, Origin
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[^\s"{}\[\],:]++')
 _ESCAPE = re.compile(r"\\u[\da-fA-F]{4}|\\.")
 _NON_ASCII_ESCAPE = re.compile(r"\\u(?!00[0-7]|202[89]|00a0)", re.IGNORECASE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _METADATA = ("@", "$schema", "_comment", "//")
 _MESSAGE_KEYS = ("message", "defaultMessage")
-
-
-@dataclass(slots=True)
-class _Value:
-    start: int
-    end: int
-    key: str = ""
-    key_span: tuple[int, int] = (0, 0)
-    text: str | None = None
-    members: list["_Value"] = field(default_factory=list)
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
@@ -41,7 +30,7 @@ def read_arb(data: bytes, options: ReadOptions) -> Document:
 class _Catalogue:
     def __init__(self, buffer: SourceBuffer, *known: str) -> None:
         self._buffer = buffer
-        self._root = _parse(buffer)
+        self._root = json_tree.parse(buffer)
         # Any catalogue may be i18next's, even if no string shows it.
         self._dialect = choose_dialect(buffer.options, _texts(self._root), *known)
         self._dialect |= Dialect(escapes=() if known else i18next.ESCAPES)
@@ -64,7 +53,7 @@ class _Catalogue:
             buffer.replace(locale.start, locale.end, json.dumps(buffer.options.target.replace("-", "_")))
         return buffer.document(source_language=locale.text if locale else None)
 
-    def _outline(self, value: _Value, name: str, form: str = "", is_described: bool = False) -> None:
+    def _outline(self, value: Value, name: str, form: str = "", is_described: bool = False) -> None:
         outline, span = self._buffer.outline, (value.key_span[0] or value.start, value.end)
         is_metadata = name.startswith(_METADATA) and name != "@@locale"
         if is_metadata or (is_described and name == "description") or self._buffer.text[value.start] not in "{[":
@@ -80,7 +69,7 @@ class _Catalogue:
             else:
                 self._outline(member, member.key, is_described=is_described)
 
-    def _add(self, value: _Value, path: str, plural: _Value | None = None) -> Message | None:
+    def _add(self, value: Value, path: str, plural: Value | None = None) -> Message | None:
         if value.text is not None:
             origin = Origin(self._buffer, value.start, path, self._dialect, path)
             message = Message((value.text,), origin, plural=(plural.text or "",) if plural else None)
@@ -100,7 +89,7 @@ class _Catalogue:
                 self._add_forms(member, inner, added)
         return None
 
-    def _forms(self, stem: str, strings: dict[str, _Value]) -> dict[str, plurals.Form]:
+    def _forms(self, stem: str, strings: dict[str, Value]) -> dict[str, plurals.Form]:
         """The forms of an i18next plural, whose keys end in _one, _other and so on."""
         present = {category for category in plurals.CATEGORIES if f"{stem}_{category}" in strings}
         if not _is_plural(stem, strings):
@@ -108,7 +97,7 @@ class _Catalogue:
         forms = plurals.forms(self._buffer.options.target, present, stem.endswith("_ordinal"))
         return {form.category: form for form in forms}
 
-    def _add_forms(self, other: _Value, message: Message, added: list[plurals.Form]) -> None:
+    def _add_forms(self, other: Value, message: Message, added: list[plurals.Form]) -> None:
         buffer, start = self._buffer, other.key_span[0]
         stem = other.key.removesuffix("other")
         colon, separator = buffer.text[other.key_span[1] : other.start], f",{buffer.indent_before(start)}"
@@ -122,7 +111,7 @@ class _Catalogue:
 
         buffer.edit(start, start, write)
 
-    def _spell(self, value: _Value, message: Message, context: WriteContext) -> str | None:
+    def _spell(self, value: Value, message: Message, context: WriteContext) -> str | None:
         if not message.is_translated(context):
             return None
         kept = spellings(_ESCAPE, self._buffer.text[value.start : value.end], lambda escape: json.loads(f'"{escape}"'))
@@ -131,14 +120,14 @@ class _Catalogue:
         return f'"{text.translate(escapes | kept)}"'
 
 
-def _texts(value: _Value) -> Iterator[str]:
+def _texts(value: Value) -> Iterator[str]:
     yield value.text or ""
     for member in value.members:
         if not member.key.startswith(_METADATA):
             yield from _texts(member)
 
 
-def _is_plural(stem: str, strings: dict[str, _Value]) -> bool:
+def _is_plural(stem: str, strings: dict[str, Value]) -> bool:
     general = strings.get(f"{stem}_other")
     has_others = any(f"{stem}_{category}" in strings for category in plurals.CATEGORIES[:-1])
     return general is not None and (has_others or "count" in (general.text or ""))
@@ -146,38 +135,3 @@ def _is_plural(stem: str, strings: dict[str, _Value]) -> bool:
 
 def _is_description(key: str) -> bool:
     return key in (*_MESSAGE_KEYS, "description", "placeholders", "id", "file", "start", "end", "line", "col")
-
-
-def _parse(buffer: SourceBuffer) -> _Value:
-    """The standard parser judges the text, but gives no positions; these come from a walk over its tokens."""
-    try:
-        json.loads(buffer.text, parse_int=str)
-    except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise buffer.error(f"is not valid JSON: {cause[0].lower()}{cause[1:]}", error.pos) from error
-    except RecursionError:
-        buffer.options.check_depth(DEEPEST_NESTING + 1)
-    tokens = _TOKEN.finditer(buffer.text)
-    return _value(buffer, next(tokens), tokens, 0)
-
-
-def _value(buffer: SourceBuffer, first: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) -> _Value:
-    value = _Value(*first.span())
-    if first[0].startswith('"'):
-        value.text = _string(buffer, first)
-    elif first[0] in ("{", "["):
-        buffer.options.check_depth(depth + 1, buffer.line(value.start))
-        while (token := next(tokens))[0] not in ("}", "]"):
-            is_named = first[0] == "{"
-            member = _value(buffer, next(tokens) if is_named else token, tokens, depth + 1)
-            member.key, member.key_span = _string(buffer, token) if is_named else str(len(value.members)), token.span()
-            value.members.append(member)
-        value.end = token.end()
-    return value
-
-
-def _string(buffer: SourceBuffer, token: re.Match[str]) -> str:
-    text: str = json.loads(token[0])
-    if _SURROGATE.search(text):
-        raise buffer.error("is not valid JSON: a \\u escape is half of a surrogate pair", token.start())
-    return text

@@ -9,6 +9,8 @@ from termweave.documents.units.reading import Texts, UnitFile
 
 _REFERENCE = re.compile(r'(?:\br:(?:id|embed|link)|<w:\w+Reference w:id|<w:commentRange\w+ w:id)="[^"]*"')
 _STATISTICS = "docProps/"  # every save changes them
+_SHEETS = "xl/worksheets/"  # a cell finds its text by position, and Excel numbers the texts afresh when it saves
+_TABLES = "xl/tables/"  # their names follow the cells, so a difference is no person's change
 
 
 def digests(file: UnitFile) -> dict[str, str]:
@@ -39,12 +41,15 @@ def pack(model: UnitFile, texts: Mapping[str, str]) -> bytes:
     """The file with these texts for its parts."""
     buffers = model.document.buffers
     written = {part: buffers[part].encoding.encode_translated(text) for part, text in texts.items()}
-    return _zip(_members(model) | written) if model.is_archive else written.get("", model.data)
+    return model.document.finish(_zip(_members(model) | written)) if model.is_archive else written.get("", model.data)
 
 
 def merge(target: UnitFile, source: UnitFile, base: Mapping[str, str], texts: Mapping[str, str]) -> bytes | None:
     """Each member from the side that changed it. None if both changed one."""
     ours, theirs = digests(target), digests(source)
+    if any(base.get(name) != own for name, own in ours.items() if name.startswith(_SHEETS)):
+        return None
+    ours |= {name: base.get(name, "") for name in ours if name.startswith(_TABLES)}
     members = _members(target)
     for name, content in _members(source).items():
         if name in texts:
@@ -56,7 +61,7 @@ def merge(target: UnitFile, source: UnitFile, base: Mapping[str, str], texts: Ma
                 return None
             members[name] = content
     gone = base.keys() - theirs.keys() - texts.keys()
-    return _zip({name: content for name, content in members.items() if name not in gone})
+    return source.document.finish(_zip({name: content for name, content in members.items() if name not in gone}))
 
 
 def _members(file: UnitFile) -> dict[str, bytes]:

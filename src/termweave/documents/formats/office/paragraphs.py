@@ -1,29 +1,40 @@
-"""A Word paragraph as one segment, whose formatting and links are codes."""
+"""A paragraph or a cell as one segment, whose formatting and links are codes."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 
 from termweave.documents.core.buffer import SourceBuffer
 from termweave.documents.core.document import Segment, WriteContext
-from termweave.documents.core.inline import LETTER, has_words, trim
+from termweave.documents.core.inline import LETTER, has_words, texts_of, trim
 from termweave.documents.core.scripts import seal
-from termweave.documents.markup.tree import TEXT_ESCAPES, Element
+from termweave.documents.formats.office.spelling import Spelling
+from termweave.documents.markup.tree import Element, escape_text
 from termweave.text.markup import Code, Marked, Role
 
 Span = tuple[int, int]
 Xml = tuple[str | Span, ...]  # literal markup, and stretches of the part to copy
+Accepts = Callable[[Segment, Marked, WriteContext], bool]  # whether a translation may be written
 
 _NO_PROPERTIES = (0, 0)
 _CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "sdtContent", "dir", "bdo")
 _CHARACTERS = {"noBreakHyphen": "\u2011", "softHyphen": "", "lastRenderedPageBreak": ""}
 _BREAKS = ("br", "cr", "tab", "ptab", "fldChar", "instrText")  # the last two: a field that spans paragraphs
-_WORDS = ("drawing", "object", "pict", "sym", "ruby", "oMath", "oMathPara", "fldSimple", "AlternateContent")
-_INVISIBLE = ("lang", "noProof")  # properties by which Word splits runs that look the same
+_WORDS = ("drawing", "object", "pict", "sym", "ruby", "oMath", "oMathPara", "fld", "fldSimple", "AlternateContent")
+_FRAME = ("pPr", "endParaRPr", "phoneticPr")
+_OUTDATED = ("proofErr", "rPh")  # the spelling checker's marks and Japanese readings are about the old words
+# Properties by which Office splits runs that look the same.
+_INVISIBLE = ("lang", "altLang", "noProof", "dirty", "err", "smtClean", "smtId")
 _CODE_STYLE = re.compile(r'rStyle [^>]*"(?:VerbatimChar|\w+Tok|HTMLCode|\w*Code(?:Char)?)"')
-_SHOWN_AS = {"sup": '"superscript"', "sub": '"subscript"', "b": r":b\b", "i": r":i\b", "u": r":u\b"}
+_SHOWN_AS = {
+    "a": "hlinkClick",
+    "sup": '"superscript"|baseline=[1-9]',
+    "sub": '"subscript"|baseline=-',
+    **{name: rf"[:<]{name}\b|\b{name}=(?!0|none)" for name in "biu"},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,20 +56,43 @@ class _Item:
     closing: Xml = ()
 
 
-def add_paragraph(buffer: SourceBuffer, paragraph: Element, place: str) -> None:
-    content = [element for element in paragraph.elements() if element.local_name != "pPr"]
+def add_paragraph(
+    buffer: SourceBuffer, paragraph: Element, place: str, spelling: Spelling, accepts: Accepts | None = None
+) -> None:
+    content = [element for element in paragraph.elements() if element.local_name not in _FRAME]
     items = _items(buffer, content)
+    for item in items:
+        item.text = item.text and spelling.unescape(item.text)
     base, parts = _parts(buffer, items, _NO_PROPERTIES)
     head, core, tail = trim(parts)
     if not has_words(core := seal(core)):
         return
 
+    segment = Segment(core, place, place)
+    is_plain = not any(element.local_name == "r" for element in content) and content[0].local_name == "t"
+
     def write(translation: Marked, context: WriteContext) -> str:
-        xml = _xml((*head, *translation, *tail), base, paragraph.prefix)
+        if accepts and not accepts(segment, translation, context):
+            return buffer.text[content[0].start : content[-1].end]
+        if is_plain:  # a cell without formatting has no runs
+            return spelling.element(paragraph.prefix, "".join(texts_of((*head, *translation, *tail))))
+        xml = _xml((*head, *translation, *tail), base, paragraph.prefix, spelling)
         return "".join(piece if isinstance(piece, str) else buffer.copy(context, *piece) for piece in xml)
 
-    buffer.add_segment(Segment(core, place, place), content[0].start, content[-1].end, write)
+    buffer.add_segment(segment, content[0].start, content[-1].end, write)
     buffer.outline.add_block((paragraph.start, paragraph.end), (content[0].start, content[-1].end))
+
+
+def add_plain_text(buffer: SourceBuffer, element: Element, place: str) -> None:
+    head, core, tail = trim([element.text()])
+    if has_words(core):
+        spell, span = partial(escape_text, buffer), (element.inner_start, element.inner_end)
+        buffer.add_segment(
+            Segment(core, place, place),
+            *span,
+            lambda parts, context: buffer.join((*head, *parts, *tail), context, spell),
+        )
+        buffer.outline.add_block((element.start, element.end), span)
 
 
 def _span(element: Element | None) -> Span:
@@ -70,11 +104,13 @@ def _items(buffer: SourceBuffer, elements: list[Element]) -> list[_Item]:
     for element in elements:
         if element.local_name == "r":
             items += _run_items(buffer, element)
+        elif element.local_name == "t":
+            items.append(_Item(element, (_span(element),), element.text()))
         elif element.local_name in _CONTAINERS and LETTER.search(element.text()):
             inner = [child for child in element.elements() if not child.local_name.endswith("Pr")] or element.elements()
             opening, closing = (element.start, inner[0].start), (inner[-1].end, element.end)
             items.append(_Item(element, (opening,), children=_items(buffer, inner), closing=(closing,)))
-        elif element.local_name != "proofErr":  # the spelling checker's marks are about the old words
+        elif element.local_name not in _OUTDATED:
             items.append(_Item(element, (_span(element),)))
     return _join_fields(buffer, items)
 
@@ -120,8 +156,11 @@ def _whole(item: _Item) -> Xml:
 
 
 def _look(buffer: SourceBuffer, properties: Element | None) -> frozenset[str]:
-    visible = [child for child in (properties.elements() if properties else []) if child.local_name not in _INVISIBLE]
-    return frozenset(buffer.text[child.start : child.end] for child in visible)
+    if not properties:
+        return frozenset()
+    children = (buffer.text[one.start : one.end] for one in properties.elements() if one.local_name not in _INVISIBLE)
+    attributes = (f" {name}={value} " for name, value in properties.attributes.items() if name not in _INVISIBLE)
+    return frozenset([*children, *attributes])
 
 
 def _parts(buffer: SourceBuffer, items: list[_Item], inherited: Span) -> tuple[Span, list[str | Code]]:
@@ -130,8 +169,10 @@ def _parts(buffer: SourceBuffer, items: list[_Item], inherited: Span) -> tuple[S
     lengths: Counter[frozenset[str] | None] = Counter()
     for look, item in zip(looks, items, strict=True):
         lengths[look] += len((item.text or "").strip())
-    # Unformatted words are the ordinary ones however few they are, so that bold stays on the words that had it.
-    ordinary = frozenset[str]() if lengths[frozenset()] else max(lengths, key=lengths.__getitem__, default=None)
+    # The plainest words are the ordinary ones however few they are, so that bold stays on the words that had it.
+    worded = [look for look, length in lengths.items() if look is not None and length]
+    shared = frozenset.intersection(*worded) if worded else frozenset[str]()
+    ordinary = shared if lengths[shared] else max(lengths, key=lengths.__getitem__, default=None)
     base = next(
         (_span(item.properties) for item, look in zip(items, looks, strict=True) if item.text and look == ordinary),
         inherited,
@@ -146,7 +187,8 @@ def _parts(buffer: SourceBuffer, items: list[_Item], inherited: Span) -> tuple[S
             parts.append(text)
         else:
             properties = members[0].properties
-            name = next((name for name, sign in _SHOWN_AS.items() if re.search(sign, "".join(look))), "span")
+            marks = "".join(look - (ordinary or frozenset()))
+            name = next((name for name, sign in _SHOWN_AS.items() if re.search(sign, marks)), "span")
             opening = _Piece(f"<{name}>", Role.OPEN, properties=_span(properties), look=look)
             before, words, after = text.partition(text.strip())
             parts += [before, opening, words, _Piece(f"</{name}>", Role.CLOSE, look=look), after]
@@ -166,7 +208,7 @@ def _codes(buffer: SourceBuffer, item: _Item, base: Span) -> list[str | Code]:
     return [_Piece(f"<{name}/>", role, xml=item.xml)]
 
 
-def _xml(parts: Marked, base: Span, prefix: str) -> Iterator[str | Span]:
+def _xml(parts: Marked, base: Span, prefix: str, spelling: Spelling) -> Iterator[str | Span]:
     properties, closed = [base], base
     for before, part, after in zip((None, *parts), parts, (*parts[1:], None), strict=False):
         if isinstance(part, _Piece):
@@ -176,7 +218,6 @@ def _xml(parts: Marked, base: Span, prefix: str) -> Iterator[str | Span]:
             elif part.role is Role.CLOSE:
                 closed = properties.pop()
         elif isinstance(part, str):
-            text = f'<{prefix}t xml:space="preserve">{part.translate(TEXT_ESCAPES)}</{prefix}t>'
             own = properties[-1]
             # An underline runs on through the space between two stretches that both have it.
             if part.isspace() and isinstance(before, _Piece) and isinstance(after, _Piece) and after.properties:
@@ -184,4 +225,4 @@ def _xml(parts: Marked, base: Span, prefix: str) -> Iterator[str | Span]:
                     own = closed
                 elif before.role is Role.CLOSE and after.look and after.look <= before.look:
                     own = after.properties
-            yield from (f"<{prefix}r>", own, text, f"</{prefix}r>")
+            yield from (f"<{prefix}r>", own, spelling.element(prefix, part), f"</{prefix}r>")

@@ -5,7 +5,7 @@ import docx
 import pytest
 from support.documents import read, reverse, shown, write
 
-from termweave.documents.formats.docx import reader as docx_format
+from termweave.documents.formats.office import package
 from termweave.errors import InputError, LimitError
 
 NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -111,6 +111,6 @@ def test_malformed(data, message):
 
 @pytest.mark.parametrize("limit", ["LARGEST_UNPACKED", "LARGEST_XML"])
 def test_an_archive_that_unpacks_too_far_is_refused(monkeypatch, limit):
-    monkeypatch.setattr(docx_format, limit, 1 << 20)
+    monkeypatch.setattr(package, limit, 1 << 20)
     with pytest.raises(LimitError, match="limit of 1 MiB"):
         read("a.docx", archive(document=" " * (1 << 20)))

@@ -1,0 +1,1 @@
+"""Apple's strings files, plural dictionaries and string catalogues."""

@@ -1,0 +1,1 @@
+"""Word documents, PowerPoint presentations and Excel workbooks."""

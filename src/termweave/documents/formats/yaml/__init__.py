@@ -1,0 +1,1 @@
+"""Strings in YAML: the locale files of Rails, and plain nested ones."""
