@@ -59,6 +59,38 @@ def test_a_folder_goes_on_past_a_bad_file(translate, tmp_path):
     assert '"place": "sub/a.md, line 1"' in (tmp_path / "r.jsonl").read_text("utf-8")
 
 
+def test_a_folders_settings_are_left_alone_and_named(translate, tmp_path):
+    settings = {
+        "package.json": '{"description": "The folder"}',
+        "requirements.txt": "folder\n",
+        "pins/base.txt": "folder==1.0\nhouse>=2\n",
+        "build.json": '{"entry": "./src/folder.js", "test": "jest --watch", "title": "The folder"}',
+        "compose.yml": "image: nginx\nrestart: always\nname: The folder\n",
+        "chart.yaml": "{{- if .Values }}\na: b\n",
+        "gradle.properties": "group=org.example\n",
+    }
+    others = {"app.ts": "let folder = 1;", **{f"{number}.png": "" for number in range(7)}}
+    texts = {"labels.json": '{"a": "folder"}', "a_en.properties": "a=folder", "site.yml": "a: The folder"}
+    create(tmp_path / "in", settings | others | texts)
+    code, _, errors = translate("in", "-o", "out")
+    written = contents(tmp_path / "out")
+    assert code == 0 and all("Mappe" in written.pop(name) for name in texts)
+    assert written == settings | others
+    other_kinds, own = errors.splitlines()[-2:]
+    assert other_kinds.endswith("of another kind: 0.png, 1.png, 2.png, 3.png, 4.png, 2 more .png, app.ts")
+    assert set(own.partition("a program's settings: ")[2].split(", ")) == set(settings)
+    assert translate("in", "-o", "out", "--format", "properties")[2].count("segments: 1 translated") == 2
+
+
+def test_a_file_of_an_unknown_kind_is_text_only_on_request(translate, tmp_path):
+    create(tmp_path, dict.fromkeys(["a.tex", "a.pl", "news.en", "README"], "The folder\n"))
+    for name in ("a.tex", "a.pl"):
+        code, output, errors = translate(name, "--from", "en")
+        assert (code, output) == (2, "") and f"{name}: is of an unknown kind" in errors and "xliff, json" in errors
+    for arguments in (["a.tex", "--format", "text"], ["news.en"], ["news.en", "--from", "English"], ["README"]):
+        assert "Mappe" in translate(*arguments)[1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

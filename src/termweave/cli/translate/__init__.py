@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 from termweave import documents
 from termweave.cli import options
 from termweave.cli.outputs import STDIN, STDOUT, Guard
-from termweave.cli.translate.files import translate_file, translate_folder
+from termweave.cli.translate.files import check_kind, translate_file, translate_folder
 from termweave.cli.translate.lines import read_input, translate_lines
 from termweave.cli.translate.session import Session
 from termweave.corpora.records import is_json_lines
@@ -54,6 +54,8 @@ def command(
         raise InputError("can't be read: No such file or directory", missing)
     folder = file if file and file.is_dir() else None
     has_records = is_json_lines(file, format)
+    if file and not (folder or format or has_records):
+        check_kind(file, source)
     by_line = not folder and (has_records or documents.format_of(file, format) in (None, "text"))
     if dialect or placeholder:
         if has_records:

@@ -3,27 +3,39 @@
 import os
 import shutil
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from termweave import documents
 from termweave.cli.console import STANDARD_INPUT, progress, say
 from termweave.cli.outputs import Guard, open_output
 from termweave.cli.translate.session import Session
-from termweave.documents import Document, UnsupportedError
+from termweave.documents import Document, UnsupportedError, configuration
 from termweave.documents.registry import LARGEST_FILE
 from termweave.errors import InputError
 from termweave.languages.codes import base, recognise
 from termweave.translation.documents import translate_document
 from termweave.translation.results import Translation
 
+_TEXT_EXTENSIONS = ("", "text", "src", "source")
+_OTHER_KIND, _CONFIGURATION = "files of another kind", "a program's settings"
+_MOST_NAMED = 5  # files of one extension
+
+
+def check_kind(path: Path, source: str | None) -> None:
+    """A file of no known format is plain text only if its name suggests that, as "README" and "news.en" do."""
+    extension = path.suffix[1:].lower()
+    is_language = base(extension) == base(recognise(source) or source) if source else recognise(extension)
+    if not (documents.format_of(path) or is_language or extension in _TEXT_EXTENSIONS):
+        kinds = ", ".join([*documents.FORMATS, "jsonl"])
+        raise InputError(f"is of an unknown kind; name one with --format, such as --format text: {kinds}", path)
+
 
 def translate_file(session: Session, path: Path | None, output: Path | None, format: str | None) -> None:
     """Without a `path`, the document is standard input."""
-    if not output and sys.stdout.isatty() and documents.format_of(path, format) == "docx":
-        raise InputError("a Word document can't be shown here; give -o")
+    if not output and sys.stdout.isatty() and documents.format_of(path, format) in ("docx", "pptx", "xlsx"):
+        raise InputError("an Office file can't be shown here; give -o")
     _translate(session, _load(session, path, format), output)
 
 
@@ -36,6 +48,7 @@ def translate_folder(
     if output.exists() and not output.is_dir():
         raise InputError("is a file, but a folder translates to a folder", output)
     outcomes: Counter[str] = Counter()
+    left: defaultdict[str, list[Path]] = defaultdict(list)  # by the reason
 
     def fail(error: InputError | OSError) -> None:
         outcomes["failed"] += 1
@@ -50,11 +63,9 @@ def translate_folder(
     guard.claim(report)
     session.syntax = {**session.syntax, "anchors": documents.linked_anchors(paths)}
     for path in paths:
-        relative, document = path.relative_to(folder), None
+        relative = path.relative_to(folder)
         try:
-            with suppress(UnsupportedError):
-                if documents.format_of(path) == documents.format_of(path, format):  # `format` picks the files
-                    document = _load(session, path, None)
+            document, reason = _choose(session, path, format)
             if document or not in_place:
                 guard.claim(output / relative)
                 (output / relative).parent.mkdir(parents=True, exist_ok=True)
@@ -64,12 +75,46 @@ def translate_folder(
                 with path.open("rb") as original, open_output(output / relative) as copy:
                     shutil.copyfileobj(original, copy)
             outcomes["translated" if document else "copied"] += 1
+            if reason:
+                left[reason].append(relative)
         except InputError as error:
             fail(error if error.file else InputError(error.cause, path))
         except OSError as error:
             fail(error)
     say(f"{folder}: files: {', '.join(f'{outcomes[name]:,} {name}' for name in ('translated', 'copied', 'failed'))}")
+    for reason, relatives in left.items():
+        say(f"{folder}: left untranslated, as {reason}: {', '.join(_names(relatives))}")
     return outcomes["failed"]
+
+
+def _choose(session: Session, path: Path, format: str | None) -> tuple[Document | None, str]:
+    """A folder's file as a document, or why it is left alone. `format` picks the files, and vouches for them."""
+    source = session.translator.source
+    if documents.format_of(path) != documents.format_of(path, format):
+        return None, _OTHER_KIND
+    if configuration.is_tool_file(path):
+        return None, _CONFIGURATION
+    try:
+        document = _load(session, path, None)
+    except UnsupportedError:
+        return None, _OTHER_KIND
+    except InputError:
+        if format or not configuration.is_likely_configuration(path, source):
+            raise
+        return None, _CONFIGURATION  # such as a template, which is YAML only once it is filled in
+    if not format and configuration.is_configuration(path, document, source):
+        return None, _CONFIGURATION
+    return document, ""
+
+
+def _names(paths: Iterable[Path]) -> Iterator[str]:
+    by_extension = defaultdict(list)
+    for path in paths:
+        by_extension[path.suffix.lower()].append(path.as_posix())
+    for extension, names in by_extension.items():
+        yield from names[:_MOST_NAMED]
+        if more := len(names[_MOST_NAMED:]):
+            yield f"{more:,} more {extension or 'without an extension'}"
 
 
 def _files(folder: Path, output: Path, fail: Callable[[OSError], None]) -> Iterator[Path]:
