@@ -154,6 +154,10 @@ def test_references_still_arrive():
     assert links == [("site the", "x.html"), ("up Set", "set-up")]
 
 
+def test_a_quoted_star_is_text():
+    assert translated("a.rst", 'a "*" b [*]_ c', reverse) == r'c [*]_ b "\*" a'
+
+
 def test_markup_inside_a_word_gets_an_edge():
     assert (
         translated("a.rst", "The *file* names", {"The *file* names": "Die ⟦0⟧Datei⟦1⟧namen"}) == r"Die *Datei*\ namen"

@@ -66,8 +66,9 @@ def _yaml_values(buffer: SourceBuffer, start: int, end: int) -> Iterator[Value]:
 
 
 def _toml_values(buffer: SourceBuffer, start: int, end: int) -> Iterator[Value]:
-    table = re.compile(r"^\[", re.MULTILINE).search(buffer.text, start, end)
-    for found in _TOML_STRING.finditer(buffer.text, start, table.start() if table else end):
+    text = buffer.text[:end].replace("\r", "\n")
+    table = re.compile(r"^\[", re.MULTILINE).search(text, start)
+    for found in _TOML_STRING.finditer(text, start, table.start() if table else end):
         try:
             yield found[1], tomllib.loads(found[0])[found[1]], *found.span(2)
         except tomllib.TOMLDecodeError as error:

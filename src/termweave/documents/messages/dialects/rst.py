@@ -3,11 +3,12 @@
 import re
 from itertools import pairwise
 
-from termweave.documents.core.inline import merge
+from termweave.documents.core.inline import map_text, merge
 from termweave.documents.messages.dialect import Dialect
 from termweave.text.markup import Code, Marked, Role, flatten
 
-_START = r"(?<![\w\\`*|])"
+_QUOTED = r"""(?<=").{1,2}"|(?<=').{1,2}'|(?<=\().{1,2}\)|(?<=\[).{1,2}\]|(?<=<).{1,2}>"""  # as the star in "*" is
+_START = rf"(?<![\w\\`*|])(?!{_QUOTED})"
 _END = r"(?![\w`])"
 _ROLE = r":[\w+-]++(?:[:.][\w+-]++){0,3}:"
 _SHOWN_ROLE = r":(?:guilabel|menuselection|dfn|emphasis|strong|title(?:-reference)?):"
@@ -27,9 +28,15 @@ _PATTERNS = (
     rf"{_START}\*\*(?P<text>[^\s*][^*]*+)(?<!\s)\*\*|{_START}\*(?P<text>[^\s*][^*]*+)(?<![\s\\])\*",
     rf"{_START}\|[^\s|][^|\n]{{0,80}}+(?<!\s)\|_{{0,2}}|\[[\w#*.:+-]++\]_|(?<![\w.-])[^\W_]++(?:[._-][^\W_]++)*+__?(?!\w)",
 )
+_SIGN = re.compile(r"[*`|]|(?<=[^\W_]|\])_(?![^\W_])")
 _MARKUP = re.compile(r"\A[`*|:\[]|[`_]\Z")
 _MAY_PRECEDE = re.compile(r"""[\s\-:/'"<(\[{«„“‘–—]""")
 _MAY_FOLLOW = re.compile(r"""[\s\-.,:;!?\\/'")\]}>»“”’…–—]""")
+
+
+def _escape(parts: Marked) -> Marked:
+    """Even a sign that the source had bare: among other words, it may find a partner."""
+    return map_text(parts, lambda text: _SIGN.sub(r"\\\g<0>", text))
 
 
 def _keep_apart(parts: Marked) -> Marked:
@@ -62,8 +69,8 @@ def _name_target(label: str, closing: str) -> str:
 DIALECT = Dialect(
     _PATTERNS,
     sign=rf"{_ROLE}`|`__?(?!\w)|``[^`\n']++``",
-    escapes=tuple((sign, r"\\\g<0>") for sign in (r"\\", r"\*", "`", r"\|", r"(?<=[^\W_])_(?![^\W_])")),
-    finishers=(_keep_apart,),
+    escapes=((r"\\", r"\\\\"),),
+    finishers=(_escape, _keep_apart),
     name_target=_name_target,
     braces="plain",
 )
