@@ -32,7 +32,8 @@ def load(tmp_path):
         "En Gb,De De\nfolder,Mappe",
         "```csv\nen,de\nfolder,Mappe\n```",
         "```\nforbidden,en,de\n,folder,Mappe\n```",
-        "en,de\nfolder,Mappe\na,n/a\nb,TBD\nc,-\nd,???\ne,#N/A\nf,(none)\ng,TODO",
+        "en,de\nfolder,Mappe\na,n/a\nb,TBD\nc,-\nd,???\ne,#N/A\nf,(none)\ng,TODO\nh,none\ni,todo\nj,NA",
+        "ID;Lang;Text\n1;EN;folder\n1;DE;Mappe",
         "folder(s),Mappe(n)",
     ],
 )

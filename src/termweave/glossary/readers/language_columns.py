@@ -15,6 +15,7 @@ _HEADING = re.compile(
     r"(?:(?:lang(?:uage|ue)?|lng|locale|sprache|idioma)(?: ?(?:code|id|tag|name))?|l code)"
 )
 _CONCEPT = re.compile(r"(?:(?:e|entry|concept|term|record|iate) ?)?(?:id|no|nr|number)|concept|entry|key")
+_TERM_HEADINGS = ("text", "value", "label", "designation")  # which elsewhere could head anything
 _EVERY_LANGUAGE = ("", "*", "all", "any")
 _ABOUT_TARGET = ("status", "forbidden", "gender")
 
@@ -32,7 +33,7 @@ def for_pair(
     if not columns:
         return []
     rows, cells = [*sample, *rest], ["" if at in columns else cell for at, cell in enumerate(header[1])]
-    terms = [at for at, cell in enumerate(cells) if role_of(cell) == "source"]
+    terms = [at for at, cell in enumerate(cells) if role_of(cell) == "source" or cell.lower() in _TERM_HEADINGS]
     if len(columns) == 1 and terms and not read_header(cells, *pair, path, strict=False):
         concept = next((at for at, heading in enumerate(headings) if _CONCEPT.fullmatch(heading)), None)
         cells[terms[0]] = "source"

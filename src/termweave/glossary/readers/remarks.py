@@ -4,21 +4,25 @@ import re
 from typing import NamedTuple
 
 from termweave.glossary.readers.labels import gender, is_part_of_speech
+from termweave.languages.codes import base
 
 _BRACKETS = r"\([^()]*+\)|\[[^\[\]]*+\]|\{[mfn]\.?\}|（[^（）]*+）"
 _REMARK = re.compile(
     rf"(?<=\S)(?: |(?=（))({_BRACKETS})\Z|(?<=[^\W\d]{{3}})(\((?:e?[sn]|e|x|ies)\))\Z|\A(\((?:to|an?|the|sich|se)\)) "
     r"|, (der|die|das|le|la|[mfn]\.)\Z"
 )
-# Case matters: "todo" and "null" are words.
 _FILLER = re.compile(
-    r"[(\[<]?(?:(?i:#?n/a|n\.a\.|tb[acd]|t\.b\.d\.|to be \w+ed|not translated|no translation|x{3,})"
-    r"|TODO|FIXME|NULL|NaN|#[A-Z/0]++[!?]|(?<=[(\[<])(?i:none|empty|blank|missing|null|todo))[)\]>]?|[-–—?.…_/]++"
+    r"[(\[<]?(?:(?i:#?n/a|[nk]\. ?a\.|tb[acd]|t\.b\.d\.|to be \w+ed|not translated|no translation|x{3,})"
+    r"|TODO|FIXME|NULL|NaN|NA|#[A-Z/0]++[!?])[)\]>]?|[-–—?.…_/]++"
 )
-_MEANS_FILLER = re.compile(r"(?i)\W++|.*\b(?:applicable|available|to be|to.?do|null|nan|number|dash|hyphen|n/a)\b.*")
+_FILLER_WORD = re.compile(r"(?i)[(\[<]?(none|empty|missing|null|todo|unknown|pending)[)\]>]?")
+_ALSO_WORDS = {"todo": ("es", "pt", "gl"), "null": ("de", "no", "nb", "nn", "et")}
+_MEANS_FILLER = re.compile(
+    r"(?i)\W++|n\w+ a\w+|.*\b(?:applicable|available|specified|to be|to.?do|null|nan|number|dash|hyphen|n/a)\b.*"
+)
 _KEEP = re.compile(r"(?i)[(\[<]?(?:dnt|do not translate|don't translate|same as (?:source|english)|keep in \w+)[)\]>]?")
 # Tested on a source and its target with a tab between, to spare most rows the rest.
-MAY_HOLD_REMARK = r"[()\[\]{}（,]|\t.{0,3}\Z|\t(?i:#|<|t\.?b|to|no|fix|nul|x{3}|n\.a|do|same|keep|\W)"
+MAY_HOLD_REMARK = r"[()\[\]{}（,]|\t.{0,3}\Z|\t(?i:#|<|t\.?b|to|no|fix|nul|x{3}|n\.a|do|same|keep|em|mi|un|pe|k\.|\W)"
 
 
 class Annotated(NamedTuple):
@@ -48,8 +52,12 @@ def read_term(cell: str, is_target: bool, keeps_names: bool = True) -> Annotated
     return found
 
 
-def read_target(cell: str, source: str) -> str:
-    """Nothing for a filler, and the source for a wish to keep it."""
-    if cell != source and _FILLER.fullmatch(cell) and not _MEANS_FILLER.fullmatch(source):
+def read_target(cell: str, source: str, language: str) -> str:
+    """Nothing for a filler, and the source for a wish to keep it. "todo" is a filler in German, but not in Spanish."""
+    word = _FILLER_WORD.fullmatch(cell)
+    is_filler = _FILLER.fullmatch(cell) or (
+        word and base(language) not in ("en", *_ALSO_WORDS.get(word[1].lower(), ()))
+    )
+    if is_filler and cell.lower() != source.lower() and not _MEANS_FILLER.fullmatch(source):
         return ""
     return source if _KEEP.fullmatch(cell) and "transl" not in source.lower() else cell

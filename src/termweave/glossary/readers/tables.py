@@ -36,7 +36,7 @@ class _Details(NamedTuple):
 
 class Table:
     def __init__(self, rows: Iterable[Row], source: str, target: str, path: StrPath) -> None:
-        self._path = path
+        self._path, self._target = path, target
         rows = (row for row in rows if any(row[1]) and not (row[1][0][:1] in "#`~" and _is_comment(row[1])))
         head = list(islice(rows, _HEADER_REACH))
         if _names_pair_in_each_row(head):
@@ -87,7 +87,7 @@ class Table:
             for source in sources or [""]:
                 accepted = () if not source else (source,) if about.keep else () if about.forbids_target else targets
                 entry = Entry(source, accepted, forbidden, about.exact, about.part_of_speech, note, about.gender)
-                entry = _without_remarks(entry) if has_remarks else entry
+                entry = _without_remarks(entry, self._target) if has_remarks else entry
                 if entry.forbidden or entry.targets:
                     yield entry
 
@@ -123,8 +123,8 @@ class Table:
         return False
 
 
-def _without_remarks(entry: Entry) -> Entry:
-    cells = [target for cell in entry.targets if (target := read_target(cell, entry.source))]
+def _without_remarks(entry: Entry, language: str) -> Entry:
+    cells = [target for cell in entry.targets if (target := read_target(cell, entry.source, language))]
     targets = [read_term(cell, is_target=True) for cell in cells]
     # "Portable Document Format (PDF)" is a term, with its brackets, if its translation has them too.
     is_whole = any(target.term.endswith(")") for target in targets)
@@ -133,7 +133,7 @@ def _without_remarks(entry: Entry) -> Entry:
     return Entry(
         source.term,
         tuple(dict.fromkeys(target.term for target in targets)),
-        tuple(cell for cell in entry.forbidden if read_target(cell, entry.source)),
+        tuple(cell for cell in entry.forbidden if read_target(cell, entry.source, language)),
         part_of_speech=entry.part_of_speech or part_of_speech(source.part_of_speech or remarks[-1].part_of_speech),
         note="; ".join(filter(None, (*(remark.note for remark in remarks), entry.note))),
         gender=entry.gender or remarks[-1].gender,
