@@ -10,7 +10,7 @@ import regex
 
 from termweave.alignment.phrases import phrase_pairs
 from termweave.languages import language_of
-from termweave.languages.base import Use
+from termweave.languages.grammar import Use
 from termweave.languages.tokens import takes_any_case
 
 MAX_WORDS = 4

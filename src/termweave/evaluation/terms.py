@@ -27,7 +27,7 @@ def listed_outcomes(terms: Glossary, translation: str, language: str) -> list[Ou
 
 def matched_outcomes(glossary: Glossary, source: str, translation: str, pair: tuple[str, str]) -> list[Outcome]:
     """A glossary's terms count each time that they occur in the source, unless the match is doubtful."""
-    matches = [match for match in glossary.match(source, pair[0]) if not match.doubtful]
+    matches = [match for match in glossary.match(source, *pair) if not match.doubtful]
     return [(match.entry, span is not None) for match, span in pair_with_targets(matches, translation, pair[1])]
 
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
-from termweave.errors import LimitError
+from termweave.errors import InputError, LimitError
 from termweave.files import StrPath
+from termweave.languages import Language
+from termweave.languages.grammar import Gender, Use
 
 MAX_TERM_LENGTH = 1000
+_USES = {"noun": Use.NOUN, "verb": Use.VERB, "adjective": Use.ADJECTIVE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,21 @@ class Entry:
     note: str = ""
     gender: str | None = None  # of the preferred target: "masculine", "feminine" or "neuter"
 
+    def __post_init__(self) -> None:
+        if self.gender is not None and self.gender not in tuple(Gender):
+            raise InputError(f"a gender must be one of {', '.join(Gender)}, not {self.gender!r:.40}")
+
+    @property
+    def use(self) -> Use:
+        return _USES.get(self.part_of_speech or "", Use.UNKNOWN)
+
+    def use_in(self, target: Language) -> Use:
+        """Where the glossary names no part of speech, the targets may show it."""
+        if self.part_of_speech or self.do_not_translate:
+            return self.use
+        uses = {target.part_of_speech(term) for term in self.targets or self.forbidden}
+        return uses.pop() if len(uses) == 1 else Use.UNKNOWN
+
     @property
     def do_not_translate(self) -> bool:
         return self.targets[:1] == (self.source,)
@@ -32,6 +50,7 @@ class Match:
     end: int
     inflected: bool = False  # the text has another form than the entry, not counting case
     doubtful: bool = False  # the word may be another part of speech than the entry's
+    ambiguous: bool = False  # the text doesn't show whether it is a noun or a verb
 
 
 def check_length(entry: Entry, path: StrPath | None = None) -> Entry:

@@ -8,12 +8,11 @@ from termweave.errors import InputError
 from termweave.files import StrPath
 from termweave.glossary.entries import Entry, Match, check_length
 from termweave.languages import Language, language_of
-from termweave.languages.base import Use
+from termweave.languages.grammar import Use
 from termweave.languages.tokens import Token, takes_any_case, tokenise, words
 from termweave.text.protected import splits_code
 
 Targets = str | Sequence[str]
-_USES = {"noun": Use.NOUN, "verb": Use.VERB}
 
 
 class _Layer:
@@ -102,12 +101,16 @@ class Glossary:
     def __repr__(self) -> str:
         return f"<Glossary of {len(self)} entries>"
 
-    def match(self, text: str, language: str) -> list[Match]:
-        """Every occurrence of an entry, in order. Of those that overlap, the longest wins."""
+    def match(self, text: str, language: str, target: str = "und") -> list[Match]:
+        """Every occurrence of an entry, in order. Of those that overlap, the longest wins.
+
+        With the `target` language, an entry that names no part of speech has that of its targets.
+        """
         if not self:
             return []
         taken: dict[int, _Candidate] = {}
-        for candidate in sorted(self._candidates(text, language_of(language)), key=lambda candidate: candidate.rank):
+        candidates = self._candidates(text, language_of(language), language_of(target))
+        for candidate in sorted(candidates, key=lambda candidate: candidate.rank):
             places = range(candidate.first, candidate.last + 1)
             if not any(place in taken for place in places):
                 taken.update(dict.fromkeys(places, candidate))
@@ -115,7 +118,7 @@ class Glossary:
                 taken[winner.first] = winner._replace(match=_complete(winner.match, candidate.match.entry))
         return [candidate.match for place, candidate in sorted(taken.items()) if place == candidate.first]
 
-    def _candidates(self, text: str, language: Language) -> Iterator[_Candidate]:
+    def _candidates(self, text: str, language: Language, target: Language) -> Iterator[_Candidate]:
         tokens = tokenise(text)
         texts = [token.text for token in tokens]
         readings = list(map(language.readings, texts))
@@ -130,15 +133,14 @@ class Glossary:
                         inflected = " ".join(term).casefold() != " ".join(written).casefold()
                         if not _fits(entry, term, written, inflected, language):
                             continue
-                        doubtful = False
-                        if wanted := _USES.get(entry.part_of_speech or ""):
-                            use = language.use_of(texts, first, last, inflected)
-                            if use is not wanted and use in _USES.values():
-                                continue
-                            rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
-                            doubtful = (use is Use.UNCLEAR and first == last) or (use is Use.UNKNOWN and rivals)
+                        wanted, use = entry.use_in(target), language.use_of(texts, first, last, inflected)
+                        if {wanted, use} == {Use.NOUN, Use.VERB} and (entry.part_of_speech or first == last):
+                            continue
+                        ambiguous = use is Use.UNCLEAR and first == last
+                        rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
+                        doubtful = entry.use in (Use.NOUN, Use.VERB) and (ambiguous or (use is Use.UNKNOWN and rivals))
                         rank = (first - last, start - end, first, depth, inflected, doubtful, term != written)
-                        yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful))
+                        yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful, ambiguous))
 
 
 def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: Language) -> bool:
@@ -178,7 +180,8 @@ def _merged(entries: list[Entry]) -> list[Entry]:
         targets = dict.fromkeys(target for entry in same for target in entry.targets)
         forbidden = dict.fromkeys(term for entry in same for term in entry.forbidden if term not in targets)
         exact, note = any(entry.exact for entry in same), next((entry.note for entry in same if entry.note), "")
-        return replace(same[0], targets=tuple(targets), forbidden=tuple(forbidden), exact=exact, note=note)
+        gender = next((entry.gender for entry in same if entry.gender and entry.targets[:1] == (*targets,)[:1]), None)
+        return replace(same[0], targets=(*targets,), forbidden=(*forbidden,), exact=exact, note=note, gender=gender)
 
     return [merge(same) if len(same) > 1 else same[0] for same in groups.values()]
 

@@ -1,13 +1,13 @@
 """What the pipeline may ask of a language, and the answers for one of which nothing is known."""
 
-from collections.abc import Callable, Iterator, Sequence
-from enum import Enum, auto
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from termweave.languages.determiners import Genders
 from termweave.languages.dictionary import listed_lemma
+from termweave.languages.genders import Genders
+from termweave.languages.grammar import Address, Fitting, Slot, Use
 from termweave.languages.tokens import Token, takes_any_case, windows
 from termweave.text.subwords import Span
 
@@ -23,15 +23,6 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-class Use(Enum):
-    """The part of speech that a word has in its sentence."""
-
-    NOUN = auto()
-    VERB = auto()
-    UNCLEAR = auto()  # the word can be either, and nothing shows which
-    UNKNOWN = auto()  # nothing shows which, and nothing says that it can be either
-
-
 class Language:
     """Words stand between spaces, and each has one form. Subclasses override what they know better."""
 
@@ -41,7 +32,11 @@ class Language:
     capitalises_nouns = False
     bleu_tokeniser = "13a"  # as sacreBLEU names it
     function_words: frozenset[str] = frozenset()  # no term begins or ends with one
+    pronouns: frozenset[str] = frozenset()  # those that stand for one thing, and don't show its gender
+    hyphenates_compounds = False
     genders: Genders | None = None
+    addresses_formally = False  # it has a formal and an informal way to address a reader, which `addresses` finds
+    lacking: str | None = None  # what it could do with the extra "languages", which isn't installed
 
     def __init__(self, code: str) -> None:
         self.code = code
@@ -81,6 +76,10 @@ class Language:
     def regular_plural(self, word: str) -> str:
         return word
 
+    def plural(self, term: str) -> str:
+        """Of a noun with any words that belong to it."""
+        return term
+
     def forms(self, term: str) -> tuple[str, ...]:
         """A term of any number of words, then its inflected forms in the same casing."""
         return (term,)
@@ -88,6 +87,21 @@ class Language:
     def use_of(self, words: Sequence[str], first: int, last: int, inflected: bool) -> Use:
         """The use of `words[first : last + 1]`, where `words` are a text's tokens."""
         return Use.UNKNOWN
+
+    def is_plural(self, words: str) -> bool:
+        """Of a noun that a text has in another form than its entry."""
+        return False
+
+    def part_of_speech(self, term: str) -> Use:
+        """Of a term in its dictionary form. UNKNOWN unless its form leaves no doubt."""
+        return Use.UNKNOWN
+
+    def fit(self, slot: Slot) -> Iterable[Fitting]:
+        """The ways to put a term into a slot. With none, the model translates again, with the term in its source."""
+        return ()
+
+    def addresses(self, text: str) -> Iterable[Address]:
+        return ()
 
     @memoised
     def readings(self, word: str) -> frozenset[str]:

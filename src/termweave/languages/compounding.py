@@ -14,6 +14,7 @@ _PARTICLE_REACH = 40  # tokens
 
 
 class Compounding(Inflecting):
+    hyphenates_compounds = True
     links: tuple[str, ...] = ("",)  # what may stand between the parts of a compound
     affixes: frozenset[str] = frozenset()  # they look like words, but derive a new word instead of compounding
     particles: frozenset[str] = frozenset()  # of separable verbs

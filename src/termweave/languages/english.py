@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from termweave.languages.base import Use, memoised, word_set
+from termweave.languages.base import memoised, word_set
 from termweave.languages.dictionary import listed_forms
+from termweave.languages.grammar import Use
 from termweave.languages.inflecting import Inflecting
 from termweave.languages.tokens import opens_clause
 
@@ -24,6 +25,7 @@ _BEFORE_PARTICIPLES = word_set("am is are was were be been being")
 
 class English(Inflecting):
     has_title_case = True
+    pronouns = word_set("it its")
     plurals = (("(?<=[^aeiou])y$", "ies"), ("(s|x|z|ch|sh)$", r"\1es"), ("$", "s"))
     preposition = re.compile("of|in|on|at|to|for|by|with|from|per|up|down|out|off|as")
     function_words = (_OBJECTS | _BEFORE_NOUNS | _BEFORE_VERBS | _BEFORE_PARTICIPLES) | word_set(
@@ -50,6 +52,10 @@ class English(Inflecting):
             return False
         has_past = any(form.endswith(("ed", "ing")) for form in listed_forms(word, self.code))
         return has_past or any(map(self.listed, (word + "ing", word + word[-1] + "ing")))
+
+    def is_plural(self, words: str) -> bool:
+        inflected = (word for word in words.lower().split() if word not in self.lemmas(word))
+        return any(not word.endswith(("ed", "ing")) for word in inflected)
 
     def _kept_stem(self, inflected: str) -> str:
         return inflected

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from termweave.languages.base import Use, memoised, word_set
+from termweave.languages.base import memoised, word_set
 from termweave.languages.compounding import Compounding
-from termweave.languages.determiners import Case, Genders, Series, series
 from termweave.languages.dictionary import listed_forms
+from termweave.languages.genders import Genders
+from termweave.languages.grammar import Gender, Use
 from termweave.languages.tokens import opens_clause
 
 _ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
 # The endings that an adjective can take before a singular noun, by the ending that shows the noun's gender.
 _SINGULAR_ENDINGS = {"es": ("es", "e", "en", "em"), "er": ("er", "e", "en", "em"), "e": ("e", "en", "er")}
-_MASCULINE, _FEMININE = 0, 1
 
 
 class German(Compounding):
@@ -131,24 +131,24 @@ class German(Compounding):
         return ending if ending and declined else None
 
 
-def _determiners() -> Iterator[Series]:
-    yield from series("der/die/das", "e e e") + series("den/die/das, in den/in die/ins", "en e e", Case.OBJECT)
-    datives = "dem/der/dem, zum/zur/zum, vom/von der/vom, im/in der/im, am/an der/am, beim/bei der/beim"
-    yield from series(datives, "en en en", Case.OBJECT) + series("des/der/des", "en en en", Case.GENITIVE)
-    for stem in ("dies", "jed", "jen", "welch", "ein", "kein", "mein", "dein", "sein", "ihr", "unser"):
-        er, es = ("er", "es") if stem in ("dies", "jed", "jen", "welch") else ("", "")
-        yield from series(f"{stem}{er}/{stem}e/{stem}{es}", "e e e" if er else "er e es")
-        yield from series(f"{stem}en/{stem}e/{stem}{es}", "en e e" if er else "en e es", Case.OBJECT)
-        yield from series(f"{stem}em/{stem}er/{stem}em", "en en en", Case.OBJECT)
-        yield from series(f"{stem}es/{stem}er/{stem}es", "en en en", Case.GENITIVE)
-
-
 class _GermanGenders(Genders):
     def __init__(self, german: German) -> None:
-        # The nominative, since weak nouns take an ending in every other case.
-        probes = series("Der/Die/Das, Dieser/Diese/Dieses, Jeder/Jede/Jedes, Ein neuer/Eine neue/Ein neues")
-        endings = ("ant|ist|ling|ismus|eur", "ung|heit|keit|schaft|[st]ion|tät|[ae]nz", "lein|ium")
-        super().__init__(list(_determiners()), probes, endings)
+        super().__init__(
+            dict(
+                zip(
+                    Gender,
+                    ("Der, Dieser, Jeder, Ein neuer", "Die, Diese, Jede, Eine neue", "Das, Dieses, Jedes, Ein neues"),
+                    strict=True,
+                )
+            ),
+            dict(
+                zip(
+                    Gender,
+                    ("ant|ist|ling|ismus|eur", "ung|heit|keit|schaft|[st]ion|tät|[ae]nz", "lein|ium"),
+                    strict=True,
+                )
+            ),
+        )
         self._german = german
 
     def noun_of(self, term: str) -> str | None:
@@ -162,30 +162,3 @@ class _GermanGenders(Genders):
     def probed_nouns(self, noun: str) -> list[str]:
         """A compound has the gender of its last part, which a model knows better."""
         return [noun, *(head.capitalize() for head in (self._german.split_head(noun) or ())[1:])]
-
-    def prior(self, noun: str) -> list[float]:
-        votes = super().prior(noun)
-        if not any(votes) and (others := self._german.word_forms(noun)[1:]):
-            if self._ending_in(noun, "s", "es", "ses"):  # no feminine has this genitive, but a loan's plural looks so
-                votes[_FEMININE] = -1.0 if len(others) > 1 else -0.15
-            elif all(form.endswith("n") for form in others):
-                votes[_FEMININE] = 0.4
-        return votes
-
-    def singular_forms(self, noun: str, gender: int, case: Case) -> list[str]:
-        if gender == _FEMININE or case is Case.NOMINATIVE:
-            return [noun]
-        genitives, weak = self._ending_in(noun, "s", "es", "ses"), self._ending_in(noun, "n", "en", "ns")
-        if gender == _MASCULINE and weak and not genitives:  # "den Mandanten"
-            return [form for form in weak if case is Case.GENITIVE or not form.endswith("s")]
-        return (case is Case.GENITIVE and genitives) or [noun]
-
-    def _ending_in(self, noun: str, *endings: str) -> list[str]:
-        return [form for form in self._german.word_forms(noun) if form.removeprefix(noun) in endings]
-
-    def adjective_stem(self, word: str) -> str | None:
-        ending = re.search("e[nrsm]?$", word)
-        return word[: ending.start()] if ending and word.islower() and self._german.adjective_stem(word) else None
-
-    def elides(self, word: str) -> bool:
-        return False

@@ -6,9 +6,12 @@ from heapq import nsmallest
 from itertools import islice, product
 
 from termweave.languages.base import Language, memoised
+from termweave.languages.casing import capitalised
 from termweave.languages.dictionary import listed_forms
+from termweave.languages.grammar import Fitting, Slot
 
 MAX_FORMS = 24
+CHANGE = 1.5  # the penalty for changing a form that the model wrote, so that it wins a near tie
 LONGEST_WORD = 64  # anything longer is not analysed
 _MAX_WORDS = 8  # a longer term is a sentence, and stays as it is
 _NOT_A_LETTER = re.compile(r"[\d!-/:-@\[-`{-~]")
@@ -82,6 +85,14 @@ class Inflecting(Language):
         elif parts := self.split_head(word):
             found |= {parts[0] + form for form in self.relatives(parts[1])}
         return frozenset(form.casefold() for form in found)
+
+    def fit(self, slot: Slot) -> Iterable[Fitting]:
+        """Without grammar, the model chooses among the forms of a term that it has placed itself."""
+        written, forms = slot.text[slice(*slot.span)], (slot.term,) if slot.exact else self.forms(slot.term)
+        if slot.native or written.casefold() not in map(str.casefold, forms):
+            return []
+        forms = tuple(map(capitalised, forms)) if written[0].isupper() else forms
+        return [Fitting((slot.span, form), sure=len(forms) == 1, penalty=CHANGE * (form != written)) for form in forms]
 
     @memoised
     def forms(self, term: str) -> tuple[str, ...]:

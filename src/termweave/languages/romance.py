@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from termweave.languages.base import Use, word_set
-from termweave.languages.determiners import Genders, series
+from termweave.languages.base import word_set
+from termweave.languages.genders import Genders
+from termweave.languages.grammar import Gender, Use
 from termweave.languages.inflecting import Inflecting
 
 
 def _genders(rows: str, masculine: str, feminine: str) -> Genders:
-    return Genders(series(rows), series(rows)[:3], (masculine, feminine))
+    words = [", ".join(row.split("/")[index] for row in rows.split(", ")[:3]) for index in (0, 1)]
+    genders = (Gender.MASCULINE, Gender.FEMININE)
+    return Genders(dict(zip(genders, words, strict=True)), dict(zip(genders, (masculine, feminine), strict=True)))
 
 
 class Romance(Inflecting):

@@ -21,7 +21,7 @@ def check(source: str | Marked, translation: str | Marked, glossary: Glossary, p
 
 
 def _terms(source: str, text: str, glossary: Glossary, pair: tuple[str, str]) -> Iterator[Term]:
-    matches = glossary.match(source, pair[0])
+    matches = glossary.match(source, *pair)
     paired = list(pair_with_targets(matches, text, pair[1]))
     for match, span in paired:
         status = TermStatus.PLACED if span else TermStatus.DOUBTFUL if match.doubtful else TermStatus.MISSING

@@ -6,6 +6,7 @@ from termweave.backends.protocol import Backend, Candidate, Capability, Work
 from termweave.languages.casing import is_all_caps, is_title_case
 from termweave.languages.sentences import cut, has_letters
 from termweave.search.allocators import Allocator
+from termweave.text.edits import Edited
 from termweave.translation.methods import Method
 from termweave.translation.prepare.pins import Pin, Sentence
 from termweave.translation.repair.drafts import Draft, joined, read_draft
@@ -13,7 +14,9 @@ from termweave.translation.repair.faults import Fault, FaultKind, find_faults, w
 from termweave.translation.repair.plans import Plan, show
 from termweave.translation.repair.remedies import TERM_FAULTS, Attempt, Diagnosis, plans_for
 from termweave.translation.restore.finishing import Finished, finish, gap_between
-from termweave.translation.restore.inflection import form_to_show, inflect
+from termweave.translation.terms.choosing import as_written
+from termweave.translation.terms.fitting import fit
+from termweave.translation.terms.slots import Reading
 
 _MOST_RETRIES = 6
 _DEEPEST_CUT = 2
@@ -31,38 +34,68 @@ class SentenceTranslator:
         return [finish(draft, faults, sentence, self.backend) for draft, faults in drafts]
 
     def _best(self, sentence: Sentence, depth: int) -> Work[Attempt]:
-        best = first = yield from self._attempt(sentence, self._first_plan(sentence))
-        tried, forms = {best.plan}, dict(first.plan.switched)
-        while len(tried) <= _MOST_RETRIES and (plan := (yield from self._next(sentence, best, first, forms, tried))):
+        first = yield from self._attempt(sentence, self._first_plan(sentence))
+        best = yield from self._with_terms(sentence, first)
+        tried = {best.plan}
+        while len(tried) <= _MOST_RETRIES and (plan := self._next(sentence, best, first, tried)):
             tried.add(plan)
-            attempt = yield from self._in_parts(sentence, best, depth) if plan.split else self._attempt(sentence, plan)
+            if plan.split:
+                attempt = yield from self._in_parts(sentence, best, depth)
+            else:
+                attempt = yield from self._with_terms(sentence, (yield from self._attempt(sentence, plan)))
             # Of two inventions the later is kept, so that the next plan rules out the words of both.
             both_invented = attempt.has(FaultKind.INVENTION) and best.has(FaultKind.INVENTION)
             if weight(attempt.faults) < weight(best.faults) or both_invented:
                 best = attempt
-        best = first if best.has(FaultKind.INVENTION) else best
-        forced = {pin for pin, _ in best.plan.switched} | best.plan.masked | best.plan.required
-        pins = [pin for pin in sentence.terms if pin in forced and pin in best.draft.places]
-        if pins and self.method.retries and Capability.SCORE in self.backend.capabilities:
-            draft = yield from inflect(best.draft, pins, sentence, best.plan, self.backend)
-            best = replace(best, draft=draft, faults=self._faults(draft, sentence))
-        return best
+        return first if best.has(FaultKind.INVENTION) else best
 
-    def _next(
-        self, sentence: Sentence, best: Attempt, first: Attempt, forms: dict[Pin, str], tried: set[Plan]
-    ) -> Work[Plan | None]:
+    def _next(self, sentence: Sentence, best: Attempt, first: Attempt, tried: set[Plan]) -> Plan | None:
         """The first plan yet to be tried for the gravest fault that has one."""
         for kind in FaultKind:
             faults = [fault for fault in best.faults if fault.kind is kind]
-            if not faults or (kind in TERM_FAULTS and not self.method.retries):
-                continue
-            for pin in (fault.pin for fault in faults if kind in TERM_FAULTS and fault.pin not in forms):
-                assert pin is not None
-                forms[pin] = yield from form_to_show(pin, first.draft, sentence, first.plan, self.backend)
-            for plan in plans_for(Diagnosis(faults, best, first, sentence, self.backend, forms)):
-                if plan not in tried:
+            if faults and (self.method.retries or kind not in TERM_FAULTS):
+                plans = plans_for(Diagnosis(faults, best, first, sentence, self.backend))
+                if plan := next((plan for plan in plans if plan not in tried), None):
                     return plan
         return None
+
+    def _with_terms(self, sentence: Sentence, attempt: Attempt) -> Work[Attempt]:
+        """From left to right, each term replaces the model's own words for it, or has its forced form corrected."""
+        plan, draft = attempt.plan, attempt.draft
+        if not self.method.retries or not sentence.terms or attempt.has(FaultKind.INVENTION):
+            return attempt
+        forced = {pin for pin, _ in plan.switched} | plan.masked | plan.required
+        for pin in sentence.terms:
+            reading = Reading(draft, sentence, self.backend)
+            is_forced = pin in forced or plan.terms_given
+            if pin in draft.places and not (is_forced or pin.entry.gender):
+                continue
+            span = draft.places.get(pin) or reading.own_words(pin)
+            if span and pin not in draft.places and reading.is_other_use(pin, span):
+                draft = replace(draft, waived=draft.waived | {pin})
+            elif span and (fitted := (yield from fit(pin, span, reading, plan))):
+                draft = (yield from self._resumed(sentence, plan, fitted[0], pin)) if fitted[1].resume else fitted[0]
+            elif pin in draft.places and is_forced and not (pin.entry.exact or pin.entry.do_not_translate):
+                draft = replace(draft, unsure=draft.unsure | {pin})
+        return replace(attempt, draft=draft, faults=self._faults(draft, sentence))
+
+    def _resumed(self, sentence: Sentence, plan: Plan, draft: Draft, pin: Pin) -> Work[Draft]:
+        """The draft up to the end of a term, finished by the model; or as it is, if that comes out worse."""
+        end = draft.places[pin][1]
+        if not has_letters(draft.text[end:]):
+            return draft
+        if Capability.PREFIX in self.backend.capabilities:
+            copies = as_written(draft, show(sentence, plan, self.backend))
+            prefix = Edited(draft.text[:end], [edit for edit in copies if edit[0][0] < end]).text
+            new = (yield from self._attempt(sentence, replace(plan, prefix=prefix))).draft
+            kept = {one: span for one, span in draft.places.items() if span[1] <= end}
+            new = replace(new, places=new.places | kept, fitted=draft.fitted, unsure=draft.unsure, waived=draft.waived)
+            # The model may add its own word after all, or lose its place in the source.
+            as_long = abs(len(new.text.split()) - len(draft.text.split())) <= 1 + len(draft.text[end:].split()) // 5
+            as_sound = weight(self._faults(new, sentence)) <= weight(self._faults(draft, sentence))
+            if new.text.startswith(draft.text[:end]) and not new.text[end : end + 1].isalnum() and as_long and as_sound:
+                return new
+        return replace(draft, unsure=draft.unsure | {pin})
 
     def _faults(self, draft: Draft, sentence: Sentence) -> list[Fault]:
         return find_faults(draft, sentence, self.backend, with_terms=not self.method.off)

@@ -69,7 +69,7 @@ def take_apart(given: str | Marked, glossary: Glossary | None, backend: Backend)
     text, marks, offsets, root = _running_text(parts)
     if key:
         offsets += offsets >= np.add(first_difference(source, flatten(parts)), [0, 1])
-    matches = glossary.match(text, backend.source.code) if glossary else []
+    matches = glossary.match(text, backend.source.code, backend.target.code) if glossary else []
     matches = [match for match in matches if not {WORD_MARK, BREAK_MARK} & set(text[match.start : match.end])]
     banned, starts = glossary.banned if glossary else (), [match.start for match in matches]
     unbroken = [(match.start, match.end) for match in matches]

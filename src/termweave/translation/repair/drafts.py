@@ -30,6 +30,9 @@ class Draft:
     places: dict[Pin, Span] = field(default_factory=dict)  # of the pins that are there
     doubled: tuple[Pin, ...] = ()  # their stand-ins were written more than once
     truncated: bool = False
+    fitted: frozenset[Pin] = frozenset()  # terms that the language's grammar has put in place
+    unsure: frozenset[Pin] = frozenset()  # terms whose form could not be confirmed
+    waived: frozenset[Pin] = frozenset()  # terms that don't apply, since their word is another part of speech here
 
     def edited(self, edits: Iterable[Edit]) -> "Draft":
         if not (edits := list(edits)):
@@ -161,6 +164,10 @@ def joined(left: Draft, gap: str, right: Draft, source_shift: int) -> Draft:
     shift, attention = len(left.text + gap), right.attention
     moved = replace(attention, source=attention.source + source_shift, target=attention.target + shift)
     places = {pin.shifted(source_shift): (start + shift, end + shift) for pin, (start, end) in right.places.items()}
-    return Draft(
-        left.text + gap + right.text, left.attention.beside(moved), (left.score + right.score) / 2, left.places | places
+    text, score = left.text + gap + right.text, (left.score + right.score) / 2
+    fitted, unsure, waived = (
+        own | {pin.shifted(source_shift) for pin in other}
+        for own, other in ((left.fitted, right.fitted), (left.unsure, right.unsure), (left.waived, right.waived))
     )
+    attention = left.attention.beside(moved)
+    return Draft(text, attention, score, left.places | places, fitted=fitted, unsure=unsure, waived=waived)

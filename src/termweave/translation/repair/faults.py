@@ -38,6 +38,7 @@ class FaultKind(Enum):
     UNKNOWN = "unknown-letter", 4, 'the model has no token for a letter that it wanted, which is written as "?"'
     OMISSION = "omission", 3, "{source} seems to be left out"
     MISPLACED = "term-misplaced", 2, "the term for {source} seems to stand in the wrong place"
+    FORM = "term-form", 1, "check the form of {target}, and of the words that agree with it"
     ORDER = (
         "placeholder-order",
         1,
@@ -169,8 +170,11 @@ def _digits(text: str) -> str:
 def _terms(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:
     """A term is misplaced if it looks little at its source term while another word looks mainly there."""
     placed = [pin for pin in sentence.terms if pin in draft.places]
-    yield from (Fault(FaultKind.TERM, pin.span, pin=pin) for pin in sentence.terms if pin not in draft.places)
-    if not placed:
+    yield from (
+        Fault(FaultKind.TERM, pin.span, pin=pin) for pin in sentence.terms if pin not in {*placed, *draft.waived}
+    )
+    yield from (Fault(FaultKind.FORM, pin.span, draft.places[pin], pin) for pin in placed if pin in draft.unsure)
+    if not (placed := [pin for pin in placed if pin not in draft.fitted]):
         return
     inside = overlaps(draft.attention.target, span_array(draft.places[pin] for pin in placed))
     shares = (_shares(draft, placed, backend) * inside).max(axis=0, initial=0)

@@ -25,6 +25,7 @@ class Plan:
     completed: bool = False  # given a capital and a full stop, as models are trained on whole sentences
     quoted: bool = False  # in quotation marks, which keep a model to the words
     without_unknown: bool = False
+    prefix: str = ""  # what the translation must begin with
     split: bool = False  # cut at a clause boundary, with each part translated by itself
 
 
@@ -86,5 +87,5 @@ def show(sentence: Sentence, plan: Plan, backend: Backend, n_best: int = 1) -> S
         return Phrase((start + (edited.text[start] == " "), end), forms, is_given, pin in plan.required)
 
     phrases = tuple(map(phrase, sentence.pins))
-    request = Request(edited.text, phrases, plan.forbidden, "", plan.without_unknown, plan.allocator, n_best)
+    request = Request(edited.text, phrases, plan.forbidden, plan.prefix, plan.without_unknown, plan.allocator, n_best)
     return Shown(request, edited, stand_ins)

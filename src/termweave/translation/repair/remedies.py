@@ -1,6 +1,6 @@
 """What to try when a draft has a fault. `REMEDIES`, at the end, is the whole policy."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from termweave.translation.prepare.pins import Pin, PinKind, Sentence
 from termweave.translation.repair.drafts import Draft
 from termweave.translation.repair.faults import Fault, FaultKind, own_words
 from termweave.translation.repair.plans import Plan
+from termweave.translation.terms.fitting import form_to_show
 
 TERM_FAULTS = (FaultKind.TERM, FaultKind.MISPLACED)
 
@@ -37,7 +38,6 @@ class Diagnosis:
     first: Attempt
     sentence: Sentence
     backend: Backend
-    forms: Mapping[Pin, str]  # of missed terms, to switch into the source
 
     @property
     def pins(self) -> frozenset[Pin]:
@@ -135,7 +135,8 @@ def require_terms(plan: Plan, found: Diagnosis) -> Plan:
 
 
 def switch(plan: Plan, found: Diagnosis) -> Plan:
-    return replace(plan, switched=plan.switched | {(pin, found.forms[pin]) for pin in found.pins})
+    forms = {(pin, form_to_show(pin, found.sentence, found.backend)) for pin in found.pins}
+    return replace(plan, switched=plan.switched | forms)
 
 
 def switch_and_require(plan: Plan, found: Diagnosis) -> Plan:

@@ -137,6 +137,7 @@ def _terms(segment: ParsedSegment, stretches: list[Stretch], offsets: Ints, lang
     for match in segment.matches:
         stretch, entry = stretches[bisect_right(starts, match.start) - 1], match.entry
         finished, shift = stretch.finished, stretch.target[0]
+        waived = finished and any(pin.start + stretch.source[0] == match.start for pin in finished.waived)
         if finished is None:  # a term without letters, such as a number, in text that was copied
             place = (match.start - stretch.source[0], match.end - stretch.source[0]) if entry.do_not_translate else None
             forbidden = []
@@ -152,7 +153,8 @@ def _terms(segment: ParsedSegment, stretches: list[Stretch], offsets: Ints, lang
         elif not entry.targets:
             continue
         else:
-            status = TermStatus.DOUBTFUL if match.doubtful else TermStatus.PLACED if place else TermStatus.MISSING
+            status = TermStatus.PLACED if place else TermStatus.MISSING
+            status = TermStatus.DOUBTFUL if match.doubtful or waived else status
         source_span = _outer((match.start, match.end), 0, segment.offsets)
         yield Term(
             entry.source, next(iter(entry.targets), ""), status, source_span, place and _outer(place, shift, offsets)

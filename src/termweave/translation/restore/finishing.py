@@ -28,6 +28,7 @@ class Finished:
     target_words: Ints
     weights: Floats  # [target words, source words]
     links: list[tuple[int, int]]
+    waived: frozenset[Pin] = frozenset()
 
 
 def gap_between(gap: str, language: Language) -> str:
@@ -49,7 +50,8 @@ def finish(draft: Draft, faults: list[Fault], sentence: Sentence, backend: Backe
     draft = draft.edited(_casing(draft, sentence, backend))
     source_words, target_words = words(sentence.text), words(draft.text)
     weights = anchored(draft).between(source_words, target_words)
-    return Finished(draft.text, draft.score, draft.places, noted, source_words, target_words, weights, links(weights))
+    linked = source_words, target_words, weights, links(weights)
+    return Finished(draft.text, draft.score, draft.places, noted, *linked, draft.waived)
 
 
 def _untranslated(sentence: Sentence, noted: list[tuple[Fault, str]]) -> Finished:

@@ -1,0 +1,126 @@
+"""Where a draft has a term, or the model's own words for it, and what the source says of that place."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import regex
+
+from termweave.alignment.links import association, words
+from termweave.backends.protocol import Backend, Capability
+from termweave.decoding import Floats
+from termweave.languages.grammar import Gender, Slot, Use
+from termweave.text.edits import span_array
+from termweave.text.subwords import Span
+from termweave.translation.prepare.pins import Pin, Sentence
+from termweave.translation.repair.drafts import Draft
+
+_LINKED = 0.3  # an association below this is too weak to replace a word by
+_JOINED = 0.2
+_PRONOUN_REACH = 20  # source words
+_WORD, _HYPHENATED = regex.compile(r"\w+"), regex.compile(r"\w+(?:-\w+)*")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A draft and its source, word by word."""
+
+    draft: Draft
+    sentence: Sentence
+    backend: Backend
+
+    @cached_property
+    def _source(self) -> list[Span]:
+        return [(start, end) for start, end in words(self.sentence.text).tolist()]
+
+    @cached_property
+    def _target(self) -> list[Span]:
+        return [(start, end) for start, end in words(self.draft.text).tolist()]
+
+    @cached_property
+    def _links(self) -> Floats:
+        """[target words, source words]"""
+        return association(self.draft.attention.between(span_array(self._source), span_array(self._target)))
+
+    def _columns(self, pin: Pin) -> list[int]:
+        return [index for index, (start, end) in enumerate(self._source) if start < pin.end and pin.start < end]
+
+    def _is_content(self, row: int) -> bool:
+        word = self.draft.text[slice(*self._target[row])]
+        return word[0].isalpha() and word.lower() not in self.backend.target.function_words
+
+    def own_words(self, pin: Pin) -> Span | None:
+        """The words that translate the term, if attention shows them clearly and they stand together."""
+        if Capability.ALIGN not in self.backend.capabilities or not self._target:
+            return None
+        links, columns, source = self._links, self._columns(pin), self.backend.source
+        free = [row for row, span in enumerate(self._target) if self._is_content(row) and self.draft.is_free(span)]
+        texts = {column: self.sentence.text[slice(*self._source[column])].lower() for column in columns}
+        needed = [one for one in columns if texts[one].isalnum() and texts[one] not in source.function_words] or columns
+        best = [max(free, key=lambda row: links[row, column]) for column in needed if free]
+        if not best or any(links[row, columns].sum() < _LINKED for row in best):
+            return None
+        first, last = min(best), max(best)
+        own = {row for row in free if links[row].argmax() in columns and links[row, columns].sum() >= _LINKED}
+        while first - 1 in own:
+            first -= 1
+        while last + 1 in own:
+            last += 1
+        span = self._whole_words((self._target[first][0], self._target[last][1]))
+        between = (row for row in range(first, last + 1) if self._is_content(row))
+        is_whole = all(row in best or links[row].argmax() in columns for row in between)
+        return span if is_whole and self.draft.is_free(span) else None
+
+    def _whole_words(self, span: Span) -> Span:
+        language = self.backend.target
+        found = (_HYPHENATED if language.hyphenates_compounds else _WORD).finditer(self.draft.text)
+        touched = [one.span() for one in found if language.spaced and one.start() < span[1] and span[0] < one.end()]
+        return min(start for start, _ in [span, *touched]), max(end for _, end in [span, *touched])
+
+    def is_other_use(self, pin: Pin, span: Span) -> bool:
+        """Whether the source leaves a word's part of speech open, and the draft shows that it isn't the entry's."""
+        assert pin.match is not None
+        rows = [row for row, (start, end) in enumerate(self._target) if start < span[1] and span[0] < end]
+        texts, language = [self.draft.text[slice(*one)] for one in self._target], self.backend.target
+        uses = {language.use_of(texts, rows[0], rows[-1], inflected=False), pin.entry.use_in(language)}
+        return pin.match.ambiguous and uses == {Use.NOUN, Use.VERB}
+
+    def slot(self, pin: Pin, term: str, span: Span, gender: Gender | None) -> Slot:
+        assert pin.match is not None
+        entry, native, source = pin.entry, pin not in self.draft.places, self.backend.source
+        span, columns = span if native else self._whole_words(span), self._columns(pin)
+        return Slot(
+            self.draft.text,
+            span,
+            term,
+            native,
+            entry.use,
+            pin.match.inflected and source.is_plural(self.sentence.text[pin.start : pin.end]),
+            entry.exact or entry.do_not_translate,
+            gender,
+            (self._translates(span, columns[0] - 1, -1), self._translates(span, columns[-1] + 1, 1)),
+            tuple(self._pronouns(columns[-1], span)),
+            lambda stretch: self._share(stretch, pin),
+        )
+
+    def _translates(self, span: Span, column: int, step: int) -> bool:
+        """Whether a neighbour of the source term has its translation in `span` too."""
+        word = self.sentence.text[slice(*self._source[column])] if 0 <= column < len(self._source) else ""
+        if word in ("-", "'", "’") or word.lower() in self.backend.source.function_words:
+            return word == "-" and self._translates(span, column + step, step)
+        if not word.isalnum():
+            return False
+        row = int(self._links[:, column].argmax())
+        return span[0] <= self._target[row][0] < span[1] and self._links[row, column] >= _JOINED
+
+    def _pronouns(self, column: int, span: Span) -> list[Span]:
+        later = range(column + 1, min(column + _PRONOUN_REACH, len(self._source)))
+        texts = {one: self.sentence.text[slice(*self._source[one])].lower() for one in later}
+        found = [
+            self._target[self._links[:, one].argmax()] for one in later if texts[one] in self.backend.source.pronouns
+        ]
+        return [one for one in found if one[0] >= span[1] and self.draft.is_free(one)]
+
+    def _share(self, stretch: Span, pin: Pin) -> float:
+        between, target = self.draft.attention.between, span_array([stretch])
+        own, total = (between(span_array([one]), target).item() for one in (pin.span, (0, len(self.sentence.text))))
+        return float(own / max(total, 1e-6))
