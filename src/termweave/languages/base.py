@@ -92,6 +92,14 @@ class Language:
         """Of a noun that a text has in another form than its entry."""
         return False
 
+    def is_past(self, words: str) -> bool:
+        """Of a verb that a text has in another form than its entry."""
+        return False
+
+    def may_address(self, word: str) -> bool:
+        """False of a source word whose translation only looks like an address to the reader, such as "they"."""
+        return True
+
     def part_of_speech(self, term: str) -> Use:
         """Of a term in its dictionary form. UNKNOWN unless its form leaves no doubt."""
         return Use.UNKNOWN

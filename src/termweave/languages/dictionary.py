@@ -41,6 +41,14 @@ def listed_forms(lemma: str, language: str) -> tuple[str, ...]:
     return tuple(sorted(found[0].split("\t"))) if found else ()
 
 
+def lemmas_beginning(start: str, language: str) -> list[str]:
+    query = (
+        "SELECT group_concat(form, char(9)) FROM words WHERE form BETWEEN ?1 AND ?1 || char(65535) AND lemma IS NULL"
+    )
+    found = _ask(query, start, language)
+    return found[0].split("\t") if found and found[0] else []
+
+
 def _ask(query: str, word: str, language: str) -> tuple[str] | None:
     if (dictionary := _dictionary_file(language)) is None or not word.isprintable():
         return None

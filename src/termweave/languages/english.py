@@ -20,6 +20,7 @@ _BEFORE_INFINITIVES = word_set(
     "wish fail fails failed you ready possible forget remember not is"
 )
 _LINKING = word_set("to and or then you it this that which who not also")
+_THIRD_PERSON = word_set("they them their she her it its")
 _BEFORE_PARTICIPLES = word_set("am is are was were be been being")
 
 
@@ -54,8 +55,17 @@ class English(Inflecting):
         return has_past or any(map(self.listed, (word + "ing", word + word[-1] + "ing")))
 
     def is_plural(self, words: str) -> bool:
-        inflected = (word for word in words.lower().split() if word not in self.lemmas(word))
-        return any(not word.endswith(("ed", "ing")) for word in inflected)
+        return not self.is_past(words) and not all(word.endswith("ing") for word in self._inflected(words) or [""])
+
+    def is_past(self, words: str) -> bool:
+        inflected = (word for word in self._inflected(words) if not word.endswith(("s", "ing")))
+        return any(word.endswith("ed") or (self.is_verb(self.lemma(word)) and word[-3:] != "men") for word in inflected)
+
+    def _inflected(self, words: str) -> list[str]:
+        return [word for word in words.lower().split() if set(self.lemmas(word)) - {word}]
+
+    def may_address(self, word: str) -> bool:
+        return word.lower() not in _THIRD_PERSON and not word.endswith("ing")
 
     def _kept_stem(self, inflected: str) -> str:
         return inflected

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from termweave.backends.protocol import Backend, Candidate, Capability, Work
 from termweave.languages.casing import is_all_caps, is_title_case
+from termweave.languages.grammar import Formality
 from termweave.languages.sentences import cut, has_letters
 from termweave.search.allocators import Allocator
 from termweave.text.edits import Edited
@@ -13,6 +14,7 @@ from termweave.translation.repair.drafts import Draft, joined, read_draft
 from termweave.translation.repair.faults import Fault, FaultKind, find_faults, weight
 from termweave.translation.repair.plans import Plan, show
 from termweave.translation.repair.remedies import TERM_FAULTS, Attempt, Diagnosis, plans_for
+from termweave.translation.restore.address import readdress
 from termweave.translation.restore.finishing import Finished, finish, gap_between
 from termweave.translation.terms.choosing import as_written
 from termweave.translation.terms.fitting import fit
@@ -27,11 +29,18 @@ class SentenceTranslator:
     backend: Backend
     method: Method
     n_best: int
+    formality: Formality | None = None
 
     def translate(self, sentence: Sentence) -> Work[list[Finished]]:
         best = yield from self._best(sentence, depth=0)
-        drafts = [(best.draft, best.faults), *((draft, self._faults(draft, sentence)) for draft in best.others)]
-        return [finish(draft, faults, sentence, self.backend) for draft, faults in drafts]
+        finished = []
+        for draft in (best.draft, *best.others):
+            unmet: list[Fault] = []
+            if self.formality:
+                draft, unmet = yield from readdress(Reading(draft, sentence, self.backend), best.plan, self.formality)
+            faults = best.faults if draft is best.draft else self._faults(draft, sentence)
+            finished.append(finish(draft, faults + unmet, sentence, self.backend))
+        return finished
 
     def _best(self, sentence: Sentence, depth: int) -> Work[Attempt]:
         first = yield from self._attempt(sentence, self._first_plan(sentence))

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from itertools import repeat, zip_longest
 from typing import Literal
+from warnings import warn
 
 from termweave.alignment.symmetrise import grow_diag_final_and
 from termweave.backends.local.backend import LocalBackend
@@ -19,6 +20,7 @@ from termweave.errors import InputError, ModelError, TermweaveError
 from termweave.files import StrPath
 from termweave.glossary.glossary import Glossary
 from termweave.languages.codes import normalise
+from termweave.languages.grammar import Formality
 from termweave.text.markup import Marked
 from termweave.translation.aligning import align_pair
 from termweave.translation.methods import parse_method
@@ -102,9 +104,10 @@ class Translator:
         terms: str = "auto",
         beam: int = 4,
         n_best: int = 1,
+        formality: Literal["more", "less"] | None = None,
     ) -> list[Translation]:
         """One result for each text. `glossary` serves all texts, or is a list with one for each."""
-        return list(self.stream(texts, glossary, terms=terms, beam=beam, n_best=n_best))
+        return list(self.stream(texts, glossary, terms=terms, beam=beam, n_best=n_best, formality=formality))
 
     def stream(
         self,
@@ -114,13 +117,19 @@ class Translator:
         terms: str = "auto",
         beam: int = 4,
         n_best: int = 1,
+        formality: Literal["more", "less"] | None = None,
     ) -> Generator[Translation, None, None]:
         """As `translate`, but results come as they are ready, in order, and only a few hundred texts are held."""
         if isinstance(texts, str):
             raise InputError("give a list of texts, not one string")
         if not (1 <= beam <= MAX_BEAM and 1 <= n_best <= MAX_BEAM):
             raise InputError(f"the beam and the n-best list must be from 1 to {MAX_BEAM} wide")
-        translator = SentenceTranslator(self._backend, parse_method(terms, self._backend), n_best)
+        if formality not in (None, *Formality):
+            raise InputError(f"the formality must be more or less, not {formality!r:.40}")
+        language, method = self._backend.target, parse_method(terms, self._backend)
+        if formality and not language.addresses_formally:
+            warn(f"the formality is left to the model: termweave doesn't know the forms of address of {self.target}")
+        translator = SentenceTranslator(self._backend, method, n_best, Formality(formality) if formality else None)
         return self._stream(_with_glossaries(texts, glossary), translator, self._backend.submitter(max(beam, n_best)))
 
     def _stream(

@@ -39,6 +39,7 @@ class FaultKind(Enum):
     OMISSION = "omission", 3, "{source} seems to be left out"
     MISPLACED = "term-misplaced", 2, "the term for {source} seems to stand in the wrong place"
     FORM = "term-form", 1, "check the form of {target}, and of the words that agree with it"
+    FORMALITY = "formality", 1, "{target} doesn't address the reader with the formality that was asked for"
     ORDER = (
         "placeholder-order",
         1,

@@ -8,6 +8,7 @@ import regex
 
 from termweave.backends.protocol import Backend, Capability
 from termweave.glossary.finding import find_forbidden
+from termweave.languages.grammar import Use
 from termweave.text.protected import WORD_MARK
 from termweave.translation.prepare.pins import Pin, PinKind, Sentence
 from termweave.translation.repair.drafts import Draft
@@ -88,6 +89,12 @@ def require_copies(plan: Plan, found: Diagnosis) -> Plan:
 def complete(plan: Plan, found: Diagnosis) -> Plan:
     last = found.sentence.text[-1]
     return replace(plan, completed=True) if last.isalnum() or last == WORD_MARK else plan
+
+
+def complete_command(plan: Plan, found: Diagnosis) -> Plan:
+    """A model takes a label that opens with a verb for a heading, and leaves no verb for the term to replace."""
+    opens = any(not pin.start and pin.entry.use_in(found.backend.target) is Use.VERB for pin in found.pins)
+    return complete(plan, found) if opens else plan
 
 
 def keep_case(plan: Plan, found: Diagnosis) -> Plan:
@@ -184,6 +191,7 @@ REMEDIES = (
     Remedy((FaultKind.UNKNOWN,), forbid_unknown, Capability.CONSTRAIN),
     Remedy((FaultKind.FORBIDDEN,), forbid_all_forms, Capability.CONSTRAIN),
     Remedy(TERM_FAULTS, require_given, Capability.CONSTRAIN),
+    Remedy(TERM_FAULTS, complete_command),
     Remedy(TERM_FAULTS, switch),
     Remedy(TERM_FAULTS, switch_and_require, Capability.CONSTRAIN),
     Remedy(TERM_FAULTS, mask_terms),

@@ -23,7 +23,7 @@ def fit(pin: Pin, span: Span, reading: Reading, plan: Plan) -> Work[tuple[Draft,
     others = replace(draft, places={other: place for other, place in draft.places.items() if other != pin})
     by_text: dict[str, Fitting] = {}
     for one in sorted(backend.target.fit(slot), key=lambda one: one.penalty):
-        if all(_may_edit(others, place) for place, _ in (one.term, *one.others)):
+        if all(may_edit(others, place) for place, _ in (one.term, *one.others)):
             by_text.setdefault(Edited(draft.text, [one.term, *one.others]).text, one)
     if not (fittings := list(by_text.values())):
         return None
@@ -42,7 +42,7 @@ def _written_target(pin: Pin, draft: Draft, backend: Backend) -> str:
     return entry.targets[0]
 
 
-def _may_edit(draft: Draft, span: Span) -> bool:
+def may_edit(draft: Draft, span: Span) -> bool:
     """Another term may change its ending, to agree. A placeholder may not change."""
     touched = [pin for pin, (start, end) in draft.places.items() if start < span[1] and span[0] < end]
     return all(pin.match and not (pin.entry.exact or pin.entry.do_not_translate) for pin in touched)

@@ -88,29 +88,39 @@ class Reading:
         assert pin.match is not None
         entry, native, source = pin.entry, pin not in self.draft.places, self.backend.source
         span, columns = span if native else self._whole_words(span), self._columns(pin)
+        written, inflected = self.sentence.text[pin.start : pin.end], pin.match.inflected
+        before, after = self._translation(columns[0] - 1, -1), self._translation(columns[-1] + 1, 1)
         return Slot(
             self.draft.text,
             span,
             term,
             native,
             entry.use,
-            pin.match.inflected and source.is_plural(self.sentence.text[pin.start : pin.end]),
-            entry.exact or entry.do_not_translate,
-            gender,
-            (self._translates(span, columns[0] - 1, -1), self._translates(span, columns[-1] + 1, 1)),
-            tuple(self._pronouns(columns[-1], span)),
-            lambda stretch: self._share(stretch, pin),
+            plural=inflected and source.is_plural(written),
+            exact=entry.exact or entry.do_not_translate,
+            gender=gender,
+            joined=(bool(before and span[0] <= before[0] < span[1]), bool(after and span[0] <= after[0] < span[1])),
+            pronouns=tuple(self._pronouns(columns[-1], span)),
+            share=lambda stretch: self._share(stretch, pin),
+            beside=(before, after),
+            inflected=inflected,
+            past=inflected and source.is_past(written),
         )
 
-    def _translates(self, span: Span, column: int, step: int) -> bool:
-        """Whether a neighbour of the source term has its translation in `span` too."""
+    def _translation(self, column: int, step: int) -> Span | None:
+        """The target word for a content word beside the source term."""
         word = self.sentence.text[slice(*self._source[column])] if 0 <= column < len(self._source) else ""
-        if word in ("-", "'", "’") or word.lower() in self.backend.source.function_words:
-            return word == "-" and self._translates(span, column + step, step)
-        if not word.isalnum():
-            return False
-        row = int(self._links[:, column].argmax())
-        return span[0] <= self._target[row][0] < span[1] and self._links[row, column] >= _JOINED
+        if word == "-":
+            return self._translation(column + step, step)
+        if not word.isalnum() or word.lower() in self.backend.source.function_words:
+            return None
+        row = max(range(len(self._target)), key=lambda row: self._links[row, column] * (0.5 + self._is_content(row)))
+        return self._target[row] if self._links[row, column] >= _JOINED else None
+
+    def source_word(self, span: Span) -> str:
+        """The one that a word of the draft translates."""
+        row = next(row for row, (_, end) in enumerate(self._target) if span[0] < end)
+        return self.sentence.text[slice(*self._source[self._links[row].argmax()])]
 
     def _pronouns(self, column: int, span: Span) -> list[Span]:
         later = range(column + 1, min(column + _PRONOUN_REACH, len(self._source)))

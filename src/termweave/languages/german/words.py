@@ -1,4 +1,4 @@
-"""German."""
+"""German words: their forms as the dictionary has them, and how to find them in a text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 from termweave.languages.base import memoised, word_set
 from termweave.languages.compounding import Compounding
 from termweave.languages.dictionary import listed_forms
-from termweave.languages.genders import Genders
-from termweave.languages.grammar import Gender, Use
+from termweave.languages.grammar import Use
 from termweave.languages.tokens import opens_clause
 
-_ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
+ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
 # The endings that an adjective can take before a singular noun, by the ending that shows the noun's gender.
 _SINGULAR_ENDINGS = {"es": ("es", "e", "en", "em"), "er": ("er", "e", "en", "em"), "e": ("e", "en", "er")}
 
 
-class German(Compounding):
+class GermanWords(Compounding):
     capitalises_nouns = True
     plurals = (
         ("^[^A-ZÄÖÜ]", r"\g<0>"),
@@ -42,14 +41,10 @@ class German(Compounding):
         "ist sind war wird werden wurde wurden sein hat haben kann können muss müssen soll bitte"
     )
 
-    def __init__(self, code: str) -> None:
-        super().__init__(code)
-        self.genders = _GermanGenders(self)
-
     def adjective_stem(self, word: str) -> str | None:
         """The stem of an adjective or participle, with or without its ending; None for any other word."""
         word = word.lower()
-        stems = [word, *(word.removesuffix(ending) for ending in _ADJECTIVE_ENDINGS if word.endswith(ending))]
+        stems = [word, *(word.removesuffix(ending) for ending in ADJECTIVE_ENDINGS if word.endswith(ending))]
         return next((s for s in stems if len(s) > 2 and (self.listed(s + "em") or self.listed(s + "es"))), None)
 
     def _kept_stem(self, inflected: str) -> str:
@@ -60,7 +55,7 @@ class German(Compounding):
         # Comparatives are left out: they say something else than the term.
         is_verb = word[-2:] == "en" and any(form.endswith("t") for form in found)
         if stem and (word + "m" in found or stem.capitalize() + "em" in found or (word.islower() and not is_verb)):
-            return [stem + ending for ending in _ADJECTIVE_ENDINGS]
+            return [stem + ending for ending in ADJECTIVE_ENDINGS]
         if word.islower():
             # Left out: the subjunctive and the past of "du" and "ihr", which would crowd out the useful forms.
             present = word[:-2] + ("t" if word[:-2] + "t" in found else "et")
@@ -85,7 +80,7 @@ class German(Compounding):
             found |= {form.casefold() for form in listed_forms(small, self.code)}  # a menu's "Öffnen" is the verb
         if (self.listed_spelling(word) or word).islower():  # participles decline as adjectives do
             participles = [form for form in (*found, small + "d") if form.endswith(("t", "nd")) or "ge" in form[:-3]]
-            found |= {form.casefold() + ending for form in participles for ending in ("", *_ADJECTIVE_ENDINGS)}
+            found |= {form.casefold() + ending for form in participles for ending in ("", *ADJECTIVE_ENDINGS)}
         return frozenset(found)
 
     def is_homograph(self, term: str, word: str) -> bool:
@@ -103,11 +98,17 @@ class German(Compounding):
 
     def _phrase_forms(self, words: list[str]) -> Iterator[list[str]]:
         """Adjectives agree with the noun after them. Without a noun, or with a verb last, the last word inflects."""
-        nouns = [index for index, word in enumerate(words) if word[0].isupper() and (index or not self._ending(word))]
+        nouns = [
+            index
+            for index, word in enumerate(words)
+            if word[0].isupper() and (index or not self.adjective_ending(word))
+        ]
         head = nouns[0] if nouns and not (words[-1].islower() and words[-1].endswith("n")) else len(words) - 1
         while head + 1 in nouns:
             head += 1
-        adjectives = {index: ending for index, word in enumerate(words[:head]) if (ending := self._ending(word))}
+        adjectives = {
+            index: ending for index, word in enumerate(words[:head]) if (ending := self.adjective_ending(word))
+        }
         if head not in nouns or not adjectives:
             yield from self._inflected_at(words, head)
             return
@@ -115,7 +116,7 @@ class German(Compounding):
         given = adjectives[max(adjectives)]
         for form in (noun, *inflected):
             if form == noun:
-                endings = _SINGULAR_ENDINGS.get(given, _ADJECTIVE_ENDINGS)
+                endings = _SINGULAR_ENDINGS.get(given, ADJECTIVE_ENDINGS)
             elif given != "e" and len(inflected) > 1 and form.endswith(("s", "ern", "eln")):
                 endings = ("en",)  # the genitive singular or the dative plural
             else:
@@ -124,41 +125,8 @@ class German(Compounding):
                 before = [w.removesuffix(adjectives[i]) + ending if i in adjectives else w for i, w in enumerate(words)]
                 yield [*before[:head], form, *words[head + 1 :]]
 
-    def _ending(self, word: str) -> str | None:
+    def adjective_ending(self, word: str) -> str | None:
         """The ending of a declined adjective. A long word in lower case is taken for one."""
-        ending = next((ending for ending in _ADJECTIVE_ENDINGS if word.endswith(ending)), "")
+        ending = next((ending for ending in ADJECTIVE_ENDINGS if word.endswith(ending)), "")
         declined = self.adjective_stem(word.removesuffix(ending)) or (word.islower() and len(word) > 6)
         return ending if ending and declined else None
-
-
-class _GermanGenders(Genders):
-    def __init__(self, german: German) -> None:
-        super().__init__(
-            dict(
-                zip(
-                    Gender,
-                    ("Der, Dieser, Jeder, Ein neuer", "Die, Diese, Jede, Eine neue", "Das, Dieses, Jedes, Ein neues"),
-                    strict=True,
-                )
-            ),
-            dict(
-                zip(
-                    Gender,
-                    ("ant|ist|ling|ismus|eur", "ung|heit|keit|schaft|[st]ion|tät|[ae]nz", "lein|ium"),
-                    strict=True,
-                )
-            ),
-        )
-        self._german = german
-
-    def noun_of(self, term: str) -> str | None:
-        """Not a capitalised adjective, such as "Digitales" or "Angestellter"."""
-        for word in term.split():
-            declines = any(form.endswith("em") for form in self._german.word_forms(word)[1:])
-            if word[0].isupper() and not (declines and word.lower() != self._german.adjective_stem(word)):
-                return word
-        return None
-
-    def probed_nouns(self, noun: str) -> list[str]:
-        """A compound has the gender of its last part, which a model knows better."""
-        return [noun, *(head.capitalize() for head in (self._german.split_head(noun) or ())[1:])]

@@ -1,0 +1,94 @@
+"""German: a term takes the form of the word that it replaces, by rules that the dictionary's word lists confirm."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from termweave.languages.base import memoised
+from termweave.languages.german.address import Addresses
+from termweave.languages.german.clauses import AUXILIARIES, MODALS, Words
+from termweave.languages.german.compounds import compound_at
+from termweave.languages.german.conjugation import DECLINABLE, Conjugator, Form
+from termweave.languages.german.declension import NOMINATIVE, Features, Nouns
+from termweave.languages.german.nouns import NounFitter, fit_adjective
+from termweave.languages.german.verbs import VerbFitter, verb_as_noun
+from termweave.languages.german.words import GermanWords
+from termweave.languages.grammar import Address, Fitting, Gender, Slot, Use
+
+
+class German(GermanWords):
+    addresses_formally = True
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self.nouns, self.conjugator = Nouns(self), Conjugator(self)
+        self.genders = self.nouns
+
+    @memoised
+    def part_of_speech(self, term: str) -> Use:
+        """A capital leaves it open where a menu would write a verb or an adjective so: "Speichern", "Leer"."""
+        *before, last = term.split()
+        if self.conjugator.is_infinitive(last.lower()):
+            return Use.VERB if last.islower() else Use.NOUN if before else Use.UNKNOWN
+        if term.islower():
+            return Use.ADJECTIVE if self.adjective_stem(last) or self._participle(last) else Use.UNKNOWN
+        is_other_word = not before and self.listed(last.lower()) and not self.lemma(last)[0].isupper()
+        return Use.UNKNOWN if is_other_word else Use.NOUN
+
+    def _participle(self, word: str) -> bool:
+        return any(one.form in DECLINABLE for one in self.conjugator.analyses(word))
+
+    @memoised
+    def _is_verb(self, word: str) -> bool:
+        if word in AUXILIARIES | MODALS or not word.islower() or word in self.function_words:
+            return word in AUXILIARIES | MODALS
+        unlikely = (Form.FIRST, Form.IMPERATIVE, Form.ABLE)
+        found = self.conjugator.analyses(word)
+        return any(one.form not in unlikely for one in found) and not any(one.ending for one in found)
+
+    def plural(self, term: str) -> str:
+        head = self.nouns.head_index(words := term.split())
+        if head is None:
+            return term
+        words[:head] = [
+            word.removesuffix(end) + "e" if (end := self.adjective_ending(word)) else word for word in words[:head]
+        ]
+        words[head] = self.nouns.form(words[head], Features(NOMINATIVE, None), None)
+        return " ".join(words)
+
+    def fit(self, slot: Slot) -> Iterable[Fitting]:
+        words = Words(slot.text, self._is_verb)
+        own, last = words.within(slot.span), slot.term.split()[-1]
+        is_noun = not words.small(own[-1]).islower() or not self.listed(words[own[-1]].lower())
+        is_noun = is_noun and words[own[-1]][0].isupper() and not self.conjugator.analyses(words.small(own[-1]))
+        use = self.part_of_speech(slot.term) if slot.use is Use.UNKNOWN else slot.use
+        if use is Use.UNKNOWN and self.conjugator.is_infinitive(last.lower()):
+            use = Use.NOUN if is_noun else Use.VERB
+        if use is Use.VERB and not slot.exact:
+            if not is_noun:
+                return VerbFitter(slot, words, self.conjugator).fittings()
+            if words.opens(own[0]) and not slot.inflected and not any(slot.joined):
+                return ()  # a command that the model took for a heading
+            verb = self.conjugator.verb(slot.term)
+            if any(slot.joined) or " " in verb.particle:
+                return ()
+            slot, use = replace(slot, term=verb_as_noun(verb), gender=Gender.NEUTER, plural=False), Use.NOUN
+        if use is Use.ADJECTIVE or (use is Use.UNKNOWN and self.adjective_stem(last)):
+            return fit_adjective(slot, words, self)
+        if use is not Use.NOUN or not any(words[index][0].isupper() for index in own):
+            # An adverb or a set phrase has one form.
+            is_alike = words.small(own[-1]).islower() == last.islower() and not any(slot.joined)
+            return [Fitting((slot.span, slot.text[slice(*slot.span)]))] * (
+                not slot.native and is_alike and use is Use.UNKNOWN
+            )
+        return self._fit_noun(slot, words)
+
+    def _fit_noun(self, slot: Slot, words: Words) -> Iterable[Fitting]:
+        if (compound := compound_at(slot, words, self, self.nouns)) is None:
+            return ()
+        if not compound.after:
+            return NounFitter(slot, words, compound, self, self.nouns).fittings()
+        modifier = self.nouns.as_modifier(slot.term, slot.gender) if compound.plain else slot.term
+        return [Fitting((compound.span, compound.joined(modifier)))]
+
+    def addresses(self, text: str) -> Iterable[Address]:
+        return Addresses(Words(text, self._is_verb), self, self.conjugator)
