@@ -156,15 +156,18 @@ def test_a_signal_leaves_no_draft(number):
     "line",
     [
         "translate en.txt --to de --to fr",
-        "translate en.txt -o a.txt --output=b.txt",
         "glossary show terms.txt --from en --to=de --to=fr",
-        "evaluate de.txt --reference de.txt --reference en.txt",
         "train luong --from en --from fr --to de --train tm.tsv -o new",
     ],
 )
-def test_a_second_language_or_file_is_not_dropped(run, line):
+def test_a_second_language_is_not_dropped(run, line):
     code, _, errors = run(*line.split())
     assert (code, "takes one value" in errors) == (2, True)
+
+
+def test_of_two_files_the_last_counts_with_a_warning(run):
+    code, _, errors = run(*f"translate en.txt {MODEL} -o a.txt --output=b.txt".split())
+    assert (code, "the last counts" in errors, Path("a.txt").exists(), Path("b.txt").exists()) == (0, True, False, True)
 
 
 def test_a_setting_may_be_overridden_and_a_language_repeated(run):

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,6 +27,7 @@ class _StandardOutput(io.FileIO):
 
 def set_up_standard_streams() -> None:
     """Output is UTF-8, and a failure to write it is one line. A closed input is empty, and a closed output fails."""
+    warnings.showwarning = lambda message, *_: say(f"termweave: {message}")
     sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_RDONLY))
     descriptor = sys.stdout.fileno() if sys.stdout else os.open(os.devnull, os.O_RDONLY)
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")

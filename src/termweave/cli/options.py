@@ -16,14 +16,17 @@ from termweave.glossary.glossary import Glossary
 
 
 class Command(TyperCommand):
-    """Of a setting that is given twice, the last counts. A language or a file is never dropped in that way."""
+    """Of a setting that is given twice, the last counts. A second language is refused, and a dropped file is named."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         words = [word for arg in args for word in (arg.split("=", 1) if arg.startswith("--") else [arg])]
         for option in self.params:
             values = dict.fromkeys(value for flag, value in pairwise(words) if flag in option.opts and flag[0] == "-")
             if len(values) > 1 and not option.multiple and option.metavar in ("LANG", "FILE", "DIR", "OUT"):
-                raise InputError(f"{option.opts[0]} takes one value, not {' and '.join(values)}; run once for each")
+                cause = f"{option.opts[0]} takes one value, not {' and '.join(values)}"
+                if option.metavar == "LANG":
+                    raise InputError(f"{cause}; run once for each")
+                say(f"termweave: {cause}; the last counts")
         return super().parse_args(ctx, args)
 
 

@@ -50,7 +50,7 @@ class Match:
     end: int
     inflected: bool = False  # the text has another form than the entry, not counting case
     doubtful: bool = False  # the word may be another part of speech than the entry's
-    ambiguous: bool = False  # the text doesn't show whether it is a noun or a verb
+    use: Use = Use.UNKNOWN  # as far as the text shows it
 
 
 def check_length(entry: Entry, path: StrPath | None = None) -> Entry:

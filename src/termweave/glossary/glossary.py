@@ -140,7 +140,7 @@ class Glossary:
                         rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
                         doubtful = entry.use in (Use.NOUN, Use.VERB) and (ambiguous or (use is Use.UNKNOWN and rivals))
                         rank = (first - last, start - end, first, depth, inflected, doubtful, term != written)
-                        yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful, ambiguous))
+                        yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful, use))
 
 
 def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: Language) -> bool:

@@ -80,6 +80,9 @@ class Language:
         """Of a noun with any words that belong to it."""
         return term
 
+    def participle(self, term: str) -> str:
+        return term
+
     def forms(self, term: str) -> tuple[str, ...]:
         """A term of any number of words, then its inflected forms in the same casing."""
         return (term,)

@@ -45,7 +45,8 @@ class English(Inflecting):
         if self.listed(word) == word:  # its own lemma, so "news" only looks like a plural
             return [*listed, *list(filter(self.is_verb, verbs))[:1]]
         if self.listed(word):
-            return [*listed, *(stem for stem in singulars if len(stem) > 2 and self.listed(stem))]
+            undoubled = filter(self.is_verb, verbs[2:3] if stem[-2:] == "ll" else ())  # "cancelled"
+            return [*listed, *(stem for stem in singulars if len(stem) > 2 and self.listed(stem)), *undoubled]
         return [*listed, *(stem for stem in singulars + verbs if len(stem) > 2)]
 
     def is_verb(self, word: str) -> bool:
@@ -55,7 +56,7 @@ class English(Inflecting):
         return has_past or any(map(self.listed, (word + "ing", word + word[-1] + "ing")))
 
     def is_plural(self, words: str) -> bool:
-        return not self.is_past(words) and not all(word.endswith("ing") for word in self._inflected(words) or [""])
+        return any(not (word.endswith("ing") or self.is_past(word)) for word in self._inflected(words))
 
     def is_past(self, words: str) -> bool:
         inflected = (word for word in self._inflected(words) if not word.endswith(("s", "ing")))
@@ -88,7 +89,7 @@ class English(Inflecting):
     def use_of(self, words: Sequence[str], first: int, last: int, inflected: bool) -> Use:
         earlier, previous = ["", "", *(word.lower() for word in words[max(0, first - 2) : first])][-2:]
         word, following = words[last].lower(), "".join(words[last + 1 : last + 2]).lower()
-        if inflected and word.endswith(("ed", "ing")):
+        if inflected and (word.endswith("ing") or self.is_past(word)):
             return Use.VERB
         is_determined = previous in _DETERMINERS and not (previous == "this" and inflected)
         if is_determined or previous in _BEFORE_NOUNS or previous.isdigit() or (earlier, previous) == ("'", "s"):

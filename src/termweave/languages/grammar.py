@@ -43,10 +43,11 @@ class Slot:
     plural: bool = False  # the source has the noun's plural, or the verb's form that is spelled like one
     exact: bool = False  # the term stays as it is, though its neighbours still agree with it
     gender: Gender | None = None  # of the term's noun: the glossary's, or else the language's, or else the model's
-    joined: tuple[bool, bool] = (False, False)  # the words also translate the source word before the term; after it
+    joined: tuple[bool, bool] = (False, False)  # the words also translate a source word before the term; after it
     pronouns: tuple[Span, ...] = ()  # later words that translate a pronoun, such as "it", that may mean the term
     share: Callable[[Span], float] = lambda span: 0.0  # of a stretch's attention, what goes to the source term
     beside: tuple[Span | None, Span | None] = (None, None)  # the words for the source's words before and after it
+    source_use: Use = Use.UNKNOWN
     inflected: bool = False  # the source has another form than the entry
     past: bool = False  # which is a past tense or a participle
 

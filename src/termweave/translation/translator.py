@@ -127,8 +127,14 @@ class Translator:
         if formality not in (None, *Formality):
             raise InputError(f"the formality must be more or less, not {formality!r:.40}")
         language, method = self._backend.target, parse_method(terms, self._backend)
+        for one in (self._backend.source, language) if glossary is not None else ():
+            if one.lacking:  # Python shows a warning once
+                warn(f"{one.lacking}: install termweave[languages]", stacklevel=1)
         if formality and not language.addresses_formally:
-            warn(f"the formality is left to the model: termweave doesn't know the forms of address of {self.target}")
+            warn(
+                f"the formality is left to the model: termweave doesn't know the forms of address of {self.target}",
+                stacklevel=2,
+            )
         translator = SentenceTranslator(self._backend, method, n_best, Formality(formality) if formality else None)
         return self._stream(_with_glossaries(texts, glossary), translator, self._backend.submitter(max(beam, n_best)))
 

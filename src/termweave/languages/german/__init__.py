@@ -1,5 +1,6 @@
 """German: a term takes the form of the word that it replaces, by rules that the dictionary's word lists confirm."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -8,11 +9,13 @@ from termweave.languages.german.address import Addresses
 from termweave.languages.german.clauses import AUXILIARIES, MODALS, Words
 from termweave.languages.german.compounds import compound_at
 from termweave.languages.german.conjugation import DECLINABLE, Conjugator, Form
-from termweave.languages.german.declension import NOMINATIVE, Features, Nouns
+from termweave.languages.german.declension import Nouns
 from termweave.languages.german.nouns import NounFitter, fit_adjective
 from termweave.languages.german.verbs import VerbFitter, verb_as_noun
 from termweave.languages.german.words import GermanWords
 from termweave.languages.grammar import Address, Fitting, Gender, Slot, Use
+
+_ADJECTIVE = re.compile("...(ig|lich|isch|end|bar|los|iert|al|iv|ell|sam|haft)$")
 
 
 class German(GermanWords):
@@ -30,8 +33,13 @@ class German(GermanWords):
         if self.conjugator.is_infinitive(last.lower()):
             return Use.VERB if last.islower() else Use.NOUN if before else Use.UNKNOWN
         if term.islower():
-            return Use.ADJECTIVE if self.adjective_stem(last) or self._participle(last) else Use.UNKNOWN
-        is_other_word = not before and self.listed(last.lower()) and not self.lemma(last)[0].isupper()
+            return (
+                Use.ADJECTIVE
+                if self.adjective_stem(last) or self._participle(last) or _ADJECTIVE.search(last)
+                else Use.UNKNOWN
+            )
+        is_listed_noun = (self.listed(last) or "")[:1].isupper()
+        is_other_word = not before and not is_listed_noun and (self.listed(last.lower()) or _ADJECTIVE.search(last))
         return Use.UNKNOWN if is_other_word else Use.NOUN
 
     def _participle(self, word: str) -> bool:
@@ -52,27 +60,29 @@ class German(GermanWords):
         words[:head] = [
             word.removesuffix(end) + "e" if (end := self.adjective_ending(word)) else word for word in words[:head]
         ]
-        words[head] = self.nouns.form(words[head], Features(NOMINATIVE, None), None)
+        words[head] = self.nouns.plural(words[head], None)
         return " ".join(words)
 
+    def participle(self, term: str) -> str:
+        return self.conjugator.verb(term).joined(Form.PARTICIPLE) if self.part_of_speech(term) is Use.VERB else term
+
     def fit(self, slot: Slot) -> Iterable[Fitting]:
-        words = Words(slot.text, self._is_verb)
+        words = Words(slot.text, self, self._is_verb)
         own, last = words.within(slot.span), slot.term.split()[-1]
-        is_noun = not words.small(own[-1]).islower() or not self.listed(words[own[-1]].lower())
-        is_noun = is_noun and words[own[-1]][0].isupper() and not self.conjugator.analyses(words.small(own[-1]))
+        is_noun = words.is_noun(own[-1]) and not (words.opens(own[-1]) and self._is_verb(words.small(own[-1])))
         use = self.part_of_speech(slot.term) if slot.use is Use.UNKNOWN else slot.use
         if use is Use.UNKNOWN and self.conjugator.is_infinitive(last.lower()):
-            use = Use.NOUN if is_noun else Use.VERB
+            use = Use.NOUN if slot.source_use is Use.NOUN or (is_noun and slot.source_use is not Use.VERB) else Use.VERB
         if use is Use.VERB and not slot.exact:
             if not is_noun:
                 return VerbFitter(slot, words, self.conjugator).fittings()
-            if words.opens(own[0]) and not slot.inflected and not any(slot.joined):
-                return ()  # a command that the model took for a heading
+            if slot.past or (words.opens(own[0]) and not slot.inflected):
+                return ()  # a participle or a command that the model took for a heading
             verb = self.conjugator.verb(slot.term)
             if any(slot.joined) or " " in verb.particle:
                 return ()
             slot, use = replace(slot, term=verb_as_noun(verb), gender=Gender.NEUTER, plural=False), Use.NOUN
-        if use is Use.ADJECTIVE or (use is Use.UNKNOWN and self.adjective_stem(last)):
+        if use is Use.ADJECTIVE or (use is Use.UNKNOWN and self.part_of_speech(slot.term.lower()) is Use.ADJECTIVE):
             return fit_adjective(slot, words, self)
         if use is not Use.NOUN or not any(words[index][0].isupper() for index in own):
             # An adverb or a set phrase has one form.
@@ -85,10 +95,11 @@ class German(GermanWords):
     def _fit_noun(self, slot: Slot, words: Words) -> Iterable[Fitting]:
         if (compound := compound_at(slot, words, self, self.nouns)) is None:
             return ()
-        if not compound.after:
+        if not compound.after and not slot.text.startswith(("- ", "-,", "-/"), compound.span[1]):  # "Ein- und Ausgang"
             return NounFitter(slot, words, compound, self, self.nouns).fittings()
-        modifier = self.nouns.as_modifier(slot.term, slot.gender) if compound.plain else slot.term
+        noun = self.lemma(slot.term) if self.nouns.is_plural(slot.term) and slot.term[-2:] == "en" else slot.term
+        modifier = self.nouns.as_modifier(noun, slot.gender) if compound.plain else slot.term
         return [Fitting((compound.span, compound.joined(modifier)))]
 
     def addresses(self, text: str) -> Iterable[Address]:
-        return Addresses(Words(text, self._is_verb), self, self.conjugator)
+        return Addresses(Words(text, self, self._is_verb), self, self.conjugator)

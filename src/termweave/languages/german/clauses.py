@@ -5,6 +5,7 @@ from collections.abc import Callable
 import regex
 
 from termweave.languages.base import word_set
+from termweave.languages.german.words import GermanWords
 from termweave.text.subwords import Span
 
 SUBORDINATORS = word_set(
@@ -30,10 +31,10 @@ _BREAKS = word_set(": ; – — ! ? ... … |")
 class Words:
     """A sentence's words and marks, by index. Past either end, a word is empty."""
 
-    def __init__(self, text: str, is_verb: Callable[[str], bool]) -> None:
+    def __init__(self, text: str, lexicon: GermanWords, is_verb: Callable[[str], bool]) -> None:
         found = list(_TOKEN.finditer(text))
         self.text, self.spans, self._words = text, [one.span() for one in found], [one[0] for one in found]
-        self._is_verb = is_verb
+        self._lexicon, self._is_verb = lexicon, is_verb
 
     def __getitem__(self, index: int) -> str:
         return self._words[index] if 0 <= index < len(self._words) else ""
@@ -48,6 +49,18 @@ class Words:
     def opens(self, index: int) -> bool:
         earlier = next((one for one in range(index - 1, -1, -1) if self[one] not in '„"(•*-'), None)
         return earlier is None or self[earlier] in ":!?"
+
+    def is_noun(self, index: int) -> bool:
+        """At a sentence's start, where every word has a capital, the dictionary decides."""
+        word, small = self[index], self[index].lower()
+        if not word[:1].isupper() or small in self._lexicon.function_words or word in ("Ihnen", "Ihrem", "Ihres"):
+            return False
+        if not self.opens(index):
+            return True
+        if self._lexicon.listed(small) or self._is_verb(small):
+            is_verb = self._is_verb(small) and word.endswith(("n", "t")) and self[index + 1] not in ("", "des", "von")
+            return self._lexicon.lemma(word)[0].isupper() and not is_verb and self[index + 1] != "Sie"
+        return True
 
     def within(self, span: Span) -> range:
         inside = [index for index, (start, end) in enumerate(self.spans) if start < span[1] and span[0] < end]

@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
 
 from termweave.languages.casing import capitalised
-from termweave.languages.german.clauses import SUBJECTS, Words
+from termweave.languages.german.clauses import Words
 from termweave.languages.german.declension import Nouns
 from termweave.languages.german.words import GermanWords
 from termweave.languages.grammar import Slot
@@ -34,39 +37,33 @@ class Compound:
 
 def compound_at(slot: Slot, words: Words, lexicon: GermanWords, nouns: Nouns) -> Compound | None:
     """None where the words translate more than the term, and can't be divided."""
-    is_plain = slot.term[1:].islower() and slot.term.isalpha() and not slot.exact and lexicon.is_word(slot.term)
+    is_plain = not slot.exact and _joins_plainly(slot.term, lexicon, nouns)
     (start, _), word, whole = slot.span, slot.text[slice(*slot.span)], Compound(slot.span, plain=is_plain)
     if not slot.native:
         whole = _around_term(whole, word, slot, lexicon)
     elif any(slot.joined):
-        cuts = [
-            (first, last)
-            for first in (range(1, len(word)) if slot.joined[0] else [0])
-            for last in (range(first + 1, len(word)) if slot.joined[1] else [len(word)])
-            if _is_cut(word, first, lexicon) and _is_cut(word, last, lexicon) and len(word[first:last].strip("-")) > 1
-        ]
+        edges = [place for place in range(len(word) + 1) if _is_cut(word, place, lexicon)]
+        cuts = [cut for cut in combinations(edges, 2) if 1 < len(word[slice(*cut)].strip("-")) < len(word)]
         if not cuts or " " in word:
             return None
 
-        def contrast(cut: Span) -> tuple[float, int]:
+        def contrast(cut: Span) -> float:
+            """The part looks at the term more than the rest does, on the side where the source has it."""
             rest = [(start + a, start + b) for a, b in ((0, cut[0]), (cut[1], len(word))) if a < b]
-            is_hyphen = any(word[max(place - 1, 0) : place + 1].count("-") for place in cut)
             share = slot.share((start + cut[0], start + cut[1])) - max(map(slot.share, rest))
-            parts = filter(None, (word[: cut[0]], word[slice(*cut)], word[cut[1] :]))
-            listed = sum(lexicon.listed(capitalised(part.strip("-"))) is not None for part in parts)
-            return round(
-                share
-                + 0.3 * is_hyphen
-                + 0.1 * listed
-                + 0.03 * min(len(word[slice(*cut)]), len(word) - cut[1] + cut[0], 5),
-                2,
-            ), cut[1]
+            parts = [part.strip("-") for part in (word[: cut[0]], word[slice(*cut)], word[cut[1] :]) if part]
+            at_hyphen = any("-" in word[max(place - 1, 0) : place + 1] for place in cut)
+            in_order = (cut[0] > 0, cut[1] < len(word)) == slot.joined
+            nouns_found = np.mean([lexicon.listed(capitalised(part)) is not None for part in parts])
+            return float(share + 0.4 * in_order + 0.3 * at_hyphen + 0.2 * nouns_found + 0.05 * min(*map(len, parts), 5))
 
         first, last = max(cuts, key=contrast)
         first, last = first + (word[first] == "-"), last - (word[last - 1] == "-")
         whole = replace(whole, before=word[:first], own=word[first:last], after=word[last:])
     if " " in slot.term and not all(part[0].isupper() for part in slot.term.split()):
         return None if whole.before or whole.after else whole
+    if is_plain and whole.after[:1] == "-" and _joins_plainly(whole.after[1:], lexicon, nouns):
+        whole = replace(whole, after=whole.after[1:])
     return _with_neighbours(whole, slot, words, lexicon, nouns)
 
 
@@ -91,23 +88,27 @@ def _with_neighbours(whole: Compound, slot: Slot, words: Words, lexicon: GermanW
     own = words.within(slot.span)
 
     def is_noun(index: int, source_neighbour: Span | None) -> bool:
-        word = words[index]
-        if not source_neighbour or index not in words.within(source_neighbour) or word in SUBJECTS:
-            return False
-        is_other_word = words.opens(index) and lexicon.listed(word.lower()) and not nouns.is_plural(word)
+        is_neighbour = source_neighbour and index in words.within(source_neighbour)
         return (
-            word.istitle()
-            and word.isalpha()
-            and lexicon.lemma(word)[0].isupper()
-            and lexicon.is_word(word)
-            and not is_other_word
+            bool(is_neighbour)
+            and words.is_noun(index)
+            and not lexicon.adjective_stem(words[index]) == words[index][:-1].lower()
         )
 
     if is_noun(index := own.start - 1, slot.beside[0]) and not whole.before:
-        before = nouns.as_modifier(lexicon.lemma(words[index]), None)
-        whole = replace(
-            whole, span=(words.spans[index][0], whole.span[1]), before=before, own=whole.own or words[own[-1]]
-        )
-    if is_noun(index := own.stop, slot.beside[1]) and not whole.after and slot.joined[1] is False and not slot.native:
-        whole = replace(whole, span=(whole.span[0], words.spans[index][1]), after=words[index])
+        word = words[index]
+        before = nouns.as_modifier(lexicon.lemma(word), None) if _joins_plainly(word, lexicon, nouns) else word + "-"
+        span = words.spans[index][0], whole.span[1]
+        whole = replace(whole, span=span, before=before, own=whole.own or words[own[-1]])
+    if is_noun(index := own.stop, slot.beside[1]) and not whole.after:
+        after = "-" * (not _joins_plainly(words[index], lexicon, nouns)) + words[index]
+        whole = replace(whole, span=(whole.span[0], words.spans[index][1]), after=after)
     return whole
+
+
+def _joins_plainly(word: str, lexicon: GermanWords, nouns: Nouns) -> bool:
+    """Names, abbreviations and loans, whose plural ends in -s, take a hyphen."""
+    if not (word[1:].islower() and word.isalpha() and lexicon.is_word(word)):
+        return False
+    lemma = capitalised(lexicon.lemma(word))
+    return nouns.plural(lemma, None) != lemma + "s"

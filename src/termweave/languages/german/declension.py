@@ -35,6 +35,7 @@ _INDEFINITE = _table("- en em es, e e er er, - - em es, e e en er")
 _WEAK = _table("e en en en, e e en en, e e en en, en en en en")
 RELATIVE = _table("der den dem dessen, die die der deren, das das dem dessen, die die denen deren")
 PERSONAL = _table("er ihn ihm seiner, sie sie ihr ihrer, es es ihm seiner, sie sie ihnen ihrer")
+_UMLAUTS = {"au": "äu", "aa": "ä", "a": "ä", "o": "ö", "u": "ü", "A": "Ä", "O": "Ö", "U": "Ü"}
 Determiner = dict[Features, str]
 DETERMINERS: list[Determiner] = [
     _DEFINITE,
@@ -107,9 +108,9 @@ class Nouns(Genders):
             NEUTER: "Das, Dieses, Jedes, Ein neues",
         }
         endings = {
-            MASCULINE: "ant|ist|ling|ismus|eur|ator",
-            FEMININE: "(?<!spr|schw)ung|heit|keit|schaft|[stgnx]ion|tät|[ae]nz|ik|ur|ie|ei|erin",
-            NEUTER: "lein|um|ment|ing(?<!ling)",
+            MASCULINE: "ant|[^m]ent|ist|ling|ismus|eur|ator",
+            FEMININE: "(?<!spr|schw)ung|heit|keit|schaft|[stgnx]ion|tät|[ae]nz|ik|ur|ie|ei|erin|[^m]a",
+            NEUTER: "lein|um|ment|[^a]et|ekt|fon|ing(?<!ling)",
         }
         super().__init__(determiners, endings)
         self._words = words
@@ -137,6 +138,8 @@ class Nouns(Genders):
     @memoised
     def prior(self, noun: str) -> dict[Gender, float]:
         votes, others = super().prior(noun), self._words.word_forms(noun)[1:]
+        if not any(votes.values()) and (not self._words.is_word(noun) or others == (noun + "s",)):
+            return votes | {MASCULINE: 0.3}  # as most loans are
         if not self._words.is_word(noun):
             return votes
         if self._ending_in(noun, "s", "es", "ses"):  # no feminine has this genitive, but a loan's plural looks so
@@ -154,7 +157,7 @@ class Nouns(Genders):
         """Whether the word can only be a plural."""
         noun = noun.rpartition("-")[2]
         lemma = self._words.lemma(noun)
-        if lemma.lower() == noun.lower() or not lemma[0].isupper():
+        if lemma.lower().replace("ß", "ss") == noun.lower().replace("ß", "ss") or not lemma[0].isupper():
             return noun.lower().endswith(("daten", "kosten", "leute", "eltern", "ferien", "ungen"))
         return noun in (plural := self.plural(lemma, None), plural + "n")
 
@@ -163,52 +166,52 @@ class Nouns(Genders):
 
     @memoised
     def plural(self, noun: str, gender: Gender | None) -> str:
-        forms = self._words.word_forms(noun)[1:]
         if noun.isupper():
             return noun + "s"
-        changed = [form for form in forms if not form.startswith(noun) and len(form) >= len(noun) - 1]
-        changed = [
-            form
-            for form in changed
-            if not form.endswith("s") and form.replace("ß", "ss")[: len(noun)] != noun.replace("ß", "ss")[: len(noun)]
-        ]
-        if changed:  # "Bäume", "Konten"
-            return min(
-                changed, key=lambda form: (form[-1] in "ai" and any(one[-1] == "n" for one in changed), len(form))
-            )
+        forms = self._words.word_forms(noun)[1:]
         is_feminine = gender is FEMININE or (gender is None and not self._ending_in(noun, "s", "es"))
-        if not is_feminine and re.search("(e[lrn]|lein)$|^Ge.*e$", noun):
-            return noun
-        endings = ("nen", "se", "en", "n", "e", "s") if is_feminine else ("er", "se", "e", "ien", "en", "n", "s")
-        found = self._ending_in(noun, *endings)
-        found = [form for form in found if not form.endswith("er") or form + "n" in forms]
-        return (
-            found[0]
-            if found
-            else noun
-            if self._words.is_word(noun) and not is_feminine
-            else self._words.regular_plural(noun)
+        if noun.endswith("e"):
+            is_collective = gender is NEUTER and re.search("[gG]e...", noun)
+            endings = ("s",) if gender is MASCULINE and not self._weak(noun) else ("n", "s")
+            return noun if is_collective else next(iter(self._ending_in(noun, *endings)), noun + endings[0])
+        umlauted = re.sub(
+            "(?i)(au|aa|[aou])(?=[^aeiouäöü]*(e[lrn])?$)", lambda found: _UMLAUTS.get(found[0], found[0]), noun
         )
+        for form in (umlauted + "e", umlauted + "er", umlauted) if umlauted != noun else ():
+            if form in forms or (self._words.listed(form) or "").replace("ß", "ss") == noun:
+                return form
+        if learned := [one for one in forms if not one.startswith(noun) and one.startswith(noun[:-2])]:
+            return max(learned, key=lambda one: (one.endswith("en"), len(one)))  # "Konten", "Kriterien"
+        if re.search("[^ie]en$|lein$", noun) or (not is_feminine and re.search("[^ie]e[lr]$|[aen][di]er$", noun)):
+            return noun
+        endings = ("nen", "se", "en", "n", "e", "s") if is_feminine else ("er", "se", "e", "ien", "en", "s")
+        found = self._ending_in(noun, *("en",) * bool(re.search("(or|staat)$", noun)), *endings)
+        found = [form for form in found if not form.endswith("er") or form + "n" in forms]
+        if found and not re.search(
+            "[aoy]$|[^aeiou][iu]$", noun
+        ):  # a form that is listed under another word is only its homograph
+            return min(found, key=lambda form: self._words.lemma(form) != noun and noun + "s" in found)
+        return self._words.regular_plural(noun)
 
-    def form(self, noun: str, features: Features, gender: Gender | None) -> str:
-        """Of a noun in the nominative. One that is a plural already stays so."""
+    def form(self, noun: str, features: Features, gender: Gender | None, is_plural: bool = False) -> str:
+        """Of a noun in the nominative. It may be a plural already."""
         if features.gender is None:
-            plural = noun if self.is_plural(noun) else self.plural(noun, gender)
+            plural = noun if is_plural else self.plural(noun, gender)
             return plural + "n" * (features.case == DATIVE and plural.endswith(("e", "er", "el")))
         if features.gender is FEMININE or features.case == NOMINATIVE or not noun[-1].islower():
             return noun
         if features.gender is MASCULINE and (weak := self._weak(noun)):
-            return weak + "s" * (features.case == GENITIVE and bool(self._ending_in(noun, "ns")))
+            return weak + "s" * (features.case == GENITIVE and bool(self._ending_in(noun, "ns")) and noun[-3:] != "oge")
         if features.case != GENITIVE:
             return noun
-        if re.search("[sßxz]$", noun):
+        if re.search("([sßxz]|ce|ase)$", noun):
             return next(iter(self._ending_in(noun, "ses", "es")), noun)
         is_short = len(re.findall("[aeiouäöüy]+", noun.lower())) == 1
         return next(iter(self._ending_in(noun, "es") if is_short else ()), noun + "s")
 
     def _weak(self, noun: str) -> str | None:
         """The form that a weak noun has in every case but the nominative: "den Mandanten"."""
-        looks_weak = re.search("(e|[ae]nt|ist)$", noun) and not self._ending_in(noun, "e")
+        looks_weak = re.search("(ant|(?<!om|nz|kz|in)ent|[^m]ist|..ot)$", noun) or self._ending_in(noun, "ns")
         if not (looks_weak or not self._ending_in(noun, "s", "es", "ses")) or re.search("e[lr]$", noun):
             return None
         return next(iter(self._ending_in(noun, "n", "en")), None)
@@ -218,6 +221,8 @@ class Nouns(Genders):
         """With its linking element: the one that most of the dictionary's compounds have, or else by rule."""
         if re.search("(ung|heit|keit|schaft|ion|tät|ling|tum)$", noun):
             return noun + "s"
+        if gender is MASCULINE and (weak := self._weak(noun)):
+            return weak
         head = (self._words.split_head(noun) or ("", noun))[1].capitalize()
         for part in dict.fromkeys((noun, head)):
             shapes = {part, part + "s", part + "es", self.plural(part, gender), part.removesuffix("e")}
@@ -229,8 +234,7 @@ class Nouns(Genders):
             if counts.total() > 1:
                 shape = max(sorted(counts), key=counts.__getitem__)
                 return shape if part == noun else noun[: -len(part)] + shape.lower()
-        is_native = self._words.is_word(noun) and (noun.endswith("e") or (gender is MASCULINE and self._weak(noun)))
-        return next(iter(self._ending_in(noun, "n", "en") if is_native else ()), noun)
+        return next(iter(self._ending_in(noun, "n") if noun.endswith("e") else ()), noun)
 
     def _is_noun(self, text: str) -> bool:
         return len(text) > 3 and self._words.listed(text.capitalize()) == text.capitalize()

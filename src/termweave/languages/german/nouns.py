@@ -60,6 +60,11 @@ class NounPhrase:
         self.preposition = before if words.small(before) in PREPOSITIONS else None
         self.article = self._contracted[1] if self._contracted else words[index].lower()
 
+        is_listed = (
+            self.determiner is None and words[self.start - 1] in ("und", "oder") and words[self.start - 2].istitle()
+        )
+        self._conjunct = NounPhrase(words, self.start - 2, lexicon) if is_listed else None
+
     def _is_verb(self, index: int, lexicon: GermanWords) -> bool:
         word = self.words.small(index)
         return word in lexicon.function_words or (word.endswith("en") and not lexicon.listed(word[:-1] + "m"))
@@ -88,11 +93,11 @@ class NounPhrase:
             cases = PREPOSITIONS[words.small(self.preposition)]
             is_conjunction = words.small(self.preposition) in ("um", "ohne", "während", "seit") and case <= ACCUSATIVE
             return 0.3 * cases.index(case) if case in cases else 1.0 if is_conjunction else _IMPOSSIBLE
-        before = words[self.start - 1]
-        after_noun = before[:1].isupper() and before not in SUBJECTS and not words.opens(self.start - 1)
-        after_noun = after_noun or (
-            words.opens(self.start - 1) and before.istitle() and words[noun + 1] in ("", *COPULAS)
-        )
+        if other := self._conjunct:  # "mit einer Datei oder einem Ordner"
+            readings = product((*Gender, None), other.determiners())
+            mismatches = min(other.mismatches(Features(case, gender), one) for gender, one in readings)
+            return other.case_penalty(case, noun) + _MISMATCH * mismatches
+        after_noun = words.is_noun(self.start - 1)
         if case == GENITIVE:
             return -0.8 if after_noun and self.determiner is not None else 2.5
         return 1.8 if case == DATIVE else self.role_penalty(case, self.start)
@@ -140,16 +145,20 @@ class NounFitter:
         self._head = nouns.head_index(self._term) or 0
         own_head = nouns.head_index([words[index] for index in self._own]) or 0
         self._own_noun = compound.own or words[self._own[own_head]].rpartition("-")[2]
-        self._phrase = NounPhrase(words, self._own[own_head], lexicon)
-        self._replaced = {
-            index: self._phrase.adjectives[index] for index in self._own if index in self._phrase.adjectives
-        }
+        first = next(
+            index for index in self._own if index == self._own[own_head] or not lexicon.adjective_ending(words[index])
+        )
+        self._phrase = NounPhrase(words, first, lexicon)
 
     def fittings(self) -> Iterator[Fitting]:
         slot, noun = self._slot, self._term[self._head]
         endings = [self._lexicon.adjective_ending(word) for word in self._term[: self._head]]
         given = next((_GENDER_OF_ENDING[one] for one in endings if one in _GENDER_OF_ENDING), None)
-        is_plural = not given and self._nouns.is_plural(noun)
+        # "Spalte" is also the plural of "Spalt", so an -e counts only beside a plural source.
+        is_plural = (
+            not given and self._nouns.is_plural(noun) and (noun[-1] != "e" or (slot.plural and not slot.inflected))
+        )
+        self._is_plural = is_plural
         gender = given or (FEMININE if "e" in endings else slot.gender)
         readings = sorted(self._readings(is_plural), key=lambda reading: reading[0])
         if slot.native and is_plural and readings[0][1].gender:
@@ -204,7 +213,7 @@ class NounFitter:
         words, ending = list(self._term), adjective_ending(features, determiner)
         for index, word in enumerate(words[: self._head]):
             if old := self._lexicon.adjective_ending(word):
-                words[index] = word.removesuffix(old) + ending
+                words[index] = word[0].lower() + word[1:].removesuffix(old) + ending
         start, hyphen, noun = words[self._head].rpartition("-")
         if (old := self._lexicon.adjective_ending(noun)) and noun.removesuffix(old) + "em" in self._lexicon.word_forms(
             noun
@@ -213,7 +222,7 @@ class NounFitter:
         elif (
             determiner or self._phrase.adjectives or self._head or not features.gender
         ):  # a bare singular has no ending
-            noun = self._nouns.form(noun, features, gender)
+            noun = self._nouns.form(noun, features, gender, self._is_plural)
         words[self._head] = start + hyphen + noun
         return " ".join(words)
 
@@ -261,7 +270,7 @@ def fit_adjective(slot: Slot, words: Words, lexicon: GermanWords) -> Iterator[Fi
         if not lexicon.adjective_ending(words[one]) or not words[one].islower()
     )
     before_noun = (words[noun][:1].isupper() and words[noun] not in SUBJECTS) or words[noun] == "\ufffc"
-    if not word.islower() or any(slot.joined):
+    if not word.islower() or (slot.native and any(slot.joined)):
         return
     endings = [next((one for one in ADJECTIVE_ENDINGS if word.endswith(one) and before_noun), "")]
     if before_noun and not (slot.native and endings[0]):

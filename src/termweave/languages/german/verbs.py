@@ -93,6 +93,8 @@ class VerbFitter:
             return 2 if before_noun or not slot.past else 0
         if form is Form.THIRD:
             return 0 if slot.plural else 2 if slot.past or not slot.native else 1
+        if not slot.native and not slot.text.rstrip().endswith((".", "!")):
+            return _UNLIKELY
         has_subject = words.has(clause, word_set("ich" if form is Form.FIRST else "du"))
         return 0 if has_subject != (form is Form.IMPERATIVE) else 2
 

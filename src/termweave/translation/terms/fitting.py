@@ -1,11 +1,11 @@
 """Writes a term in the form of the words that it replaces, and makes its neighbours agree."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from termweave.backends.protocol import Backend, Work
 from termweave.glossary.finding import find_targets
-from termweave.languages.grammar import Fitting
-from termweave.text.edits import Edited
+from termweave.languages.grammar import Fitting, Use
 from termweave.text.subwords import Span
 from termweave.translation.prepare.pins import Pin, Sentence
 from termweave.translation.repair.drafts import Draft
@@ -21,15 +21,14 @@ def fit(pin: Pin, span: Span, reading: Reading, plan: Plan) -> Work[tuple[Draft,
     term = _written_target(pin, draft, backend)
     slot = reading.slot(pin, term, span, (yield from gender_of(pin.entry, term, backend)))
     others = replace(draft, places={other: place for other, place in draft.places.items() if other != pin})
-    by_text: dict[str, Fitting] = {}
+    found: dict[str, tuple[Draft, Fitting]] = {}
     for one in sorted(backend.target.fit(slot), key=lambda one: one.penalty):
-        if all(may_edit(others, place) for place, _ in (one.term, *one.others)):
-            by_text.setdefault(Edited(draft.text, [one.term, *one.others]).text, one)
-    if not (fittings := list(by_text.values())):
+        if fitted := _with_term(others, pin, one, backend):
+            found.setdefault(fitted.text, (fitted, one))
+    if not found:
         return None
-    choices = [((one.term, *one.others), one.penalty) for one in fittings]
-    best = fittings[(yield from choose(choices, others, sentence, plan, backend))]
-    return _with_term(others, pin, best, backend), best
+    choices = [((one.term, *one.others), one.penalty) for _, one in found.values()]
+    return list(found.values())[(yield from choose(choices, others, sentence, plan, backend))]
 
 
 def _written_target(pin: Pin, draft: Draft, backend: Backend) -> str:
@@ -48,15 +47,24 @@ def may_edit(draft: Draft, span: Span) -> bool:
     return all(pin.match and not (pin.entry.exact or pin.entry.do_not_translate) for pin in touched)
 
 
-def _with_term(draft: Draft, pin: Pin, fitting: Fitting, backend: Backend) -> Draft:
+def _with_term(draft: Draft, pin: Pin, fitting: Fitting, backend: Backend) -> Draft | None:
+    """None if the edits would damage a placeholder or another term."""
     edits = sorted([fitting.term, *fitting.others])
+    if not all(may_edit(draft, span) for span, _ in edits) or any(a[0][1] > b[0][0] for a, b in pairwise(edits)):
+        return None
     earlier = edits[: edits.index(fitting.term)]
     start = fitting.term[0][0] + sum(len(text) - (end - first) for (first, end), text in earlier)
-    draft, end = draft.edited(edits), start + len(fitting.term[1])
-    inner = find_targets(pin.entry, fitting.term[1], backend.target.code)
-    place = (start + inner[0][0], start + inner[0][1]) if inner else (start, end)
-    unsure = draft.unsure - {pin} if fitting.sure else draft.unsure | {pin}
-    return replace(draft, places=draft.places | {pin: place}, unsure=unsure, fitted=draft.fitted | {pin})
+    new = draft.edited(edits)
+    places = new.places | {pin: (start, start + len(fitting.term[1]))}
+    for term, (start, end) in places.items():
+        if term == pin or new.text[start:end] != draft.text[slice(*draft.places[term])]:
+            # In a compound, a place holds only the term's own part.
+            if inner := term.match and find_targets(term.entry, new.text[start:end], backend.target.code):
+                places[term] = start + inner[0][0], start + inner[0][1]
+            elif term != pin:
+                return None
+    unsure = new.unsure - {pin} if fitting.sure else new.unsure | {pin}
+    return replace(new, places=places, unsure=unsure, fitted=new.fitted | {pin})
 
 
 def form_to_show(pin: Pin, sentence: Sentence, backend: Backend) -> str:
@@ -65,7 +73,9 @@ def form_to_show(pin: Pin, sentence: Sentence, backend: Backend) -> str:
     target, written = pin.entry.targets[0], sentence.text[pin.start : pin.end]
     if pin.entry.do_not_translate:
         return written
-    if pin.entry.exact or not (pin.match.inflected and backend.source.is_plural(written)):
+    if pin.entry.exact or not pin.match.inflected:
         return target
+    if pin.entry.use_in(backend.target) is Use.VERB or not backend.source.is_plural(written):
+        return backend.target.participle(target) if backend.source.is_past(written) else target
     plural = backend.target.plural(target)
     return plural if plural != target else backend.source.regular_plural(target)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import regex
 
 from termweave.alignment.links import association, words
@@ -15,7 +16,8 @@ from termweave.translation.prepare.pins import Pin, Sentence
 from termweave.translation.repair.drafts import Draft
 
 _LINKED = 0.3  # an association below this is too weak to replace a word by
-_JOINED = 0.2
+_BESIDE = 0.12
+_LONGEST_ENDING = 3
 _PRONOUN_REACH = 20  # source words
 _WORD, _HYPHENATED = regex.compile(r"\w+"), regex.compile(r"\w+(?:-\w+)*")
 
@@ -53,7 +55,7 @@ class Reading:
         if Capability.ALIGN not in self.backend.capabilities or not self._target:
             return None
         links, columns, source = self._links, self._columns(pin), self.backend.source
-        free = [row for row, span in enumerate(self._target) if self._is_content(row) and self.draft.is_free(span)]
+        free = [row for row, span in enumerate(self._target) if self._is_content(row) and not self._is_taken(span)]
         texts = {column: self.sentence.text[slice(*self._source[column])].lower() for column in columns}
         needed = [one for one in columns if texts[one].isalnum() and texts[one] not in source.function_words] or columns
         best = [max(free, key=lambda row: links[row, column]) for column in needed if free]
@@ -68,7 +70,15 @@ class Reading:
         span = self._whole_words((self._target[first][0], self._target[last][1]))
         between = (row for row in range(first, last + 1) if self._is_content(row))
         is_whole = all(row in best or links[row].argmax() in columns for row in between)
-        return span if is_whole and self.draft.is_free(span) else None
+        return span if is_whole and (first == last or self.draft.is_free(span)) else None
+
+    def _is_taken(self, word: Span) -> bool:
+        """A compound of which another term is only a part has room for this one."""
+        places = self.draft.places.items()
+        is_whole = any(
+            start <= word[0] and word[1] - end < _LONGEST_ENDING for _, (start, end) in places if end > word[0]
+        )
+        return is_whole or any(not pin.match for pin, (start, end) in places if start < word[1] and word[0] < end)
 
     def _whole_words(self, span: Span) -> Span:
         language = self.backend.target
@@ -82,40 +92,56 @@ class Reading:
         rows = [row for row, (start, end) in enumerate(self._target) if start < span[1] and span[0] < end]
         texts, language = [self.draft.text[slice(*one)] for one in self._target], self.backend.target
         uses = {language.use_of(texts, rows[0], rows[-1], inflected=False), pin.entry.use_in(language)}
-        return pin.match.ambiguous and uses == {Use.NOUN, Use.VERB}
+        return pin.match.use is Use.UNCLEAR and uses == {Use.NOUN, Use.VERB}
 
     def slot(self, pin: Pin, term: str, span: Span, gender: Gender | None) -> Slot:
         assert pin.match is not None
         entry, native, source = pin.entry, pin not in self.draft.places, self.backend.source
         span, columns = span if native else self._whole_words(span), self._columns(pin)
         written, inflected = self.sentence.text[pin.start : pin.end], pin.match.inflected
-        before, after = self._translation(columns[0] - 1, -1), self._translation(columns[-1] + 1, 1)
+        before, after = self._beside(columns[0], -1), self._beside(columns[-1], 1)
+        if written.islower() and self.sentence.text[pin.end :].lstrip()[:2].istitle():
+            after = None  # a name follows, as in "the column Price"
+        places = ((column, self._translation(column)) for column in range(len(self._source)))
+        others = [column for column, place in places if place and span[0] <= place[0] < span[1]]
         return Slot(
             self.draft.text,
             span,
             term,
             native,
             entry.use,
-            plural=inflected and source.is_plural(written),
+            plural=source.is_plural(written),
             exact=entry.exact or entry.do_not_translate,
             gender=gender,
-            joined=(bool(before and span[0] <= before[0] < span[1]), bool(after and span[0] <= after[0] < span[1])),
+            joined=(any(one < columns[0] for one in others), any(one > columns[-1] for one in others)),
             pronouns=tuple(self._pronouns(columns[-1], span)),
             share=lambda stretch: self._share(stretch, pin),
             beside=(before, after),
+            source_use=pin.match.use,
             inflected=inflected,
             past=inflected and source.is_past(written),
         )
 
-    def _translation(self, column: int, step: int) -> Span | None:
-        """The target word for a content word beside the source term."""
-        word = self.sentence.text[slice(*self._source[column])] if 0 <= column < len(self._source) else ""
-        if word == "-":
-            return self._translation(column + step, step)
-        if not word.isalnum() or word.lower() in self.backend.source.function_words:
+    def _beside(self, column: int, step: int) -> Span | None:
+        column += step
+        if 0 <= column < len(self._source) and self.sentence.text[slice(*self._source[column])] == "-":
+            column += step
+        return self._translation(column) if 0 <= column < len(self._source) else None
+
+    def _translation(self, column: int) -> Span | None:
+        """The target word for a content word of the source."""
+        start, end = self._source[column]
+        if place := next((place for pin, place in self.draft.places.items() if pin.start <= start < pin.end), None):
+            return place
+        word = self.sentence.text[start:end]
+        if len(word) < 2 or not word.isalnum() or word.lower() in self.backend.source.function_words:
             return None
-        row = max(range(len(self._target)), key=lambda row: self._links[row, column] * (0.5 + self._is_content(row)))
-        return self._target[row] if self._links[row, column] >= _JOINED else None
+        row = int((self._links[:, column] * self._content_weights).argmax())
+        return self._target[row] if self._links[row, column] >= _BESIDE else None
+
+    @cached_property
+    def _content_weights(self) -> Floats:
+        return np.array([0.5 + self._is_content(row) for row in range(len(self._target))], np.float32)
 
     def source_word(self, span: Span) -> str:
         """The one that a word of the draft translates."""
