@@ -1,23 +1,22 @@
 """Translates one sentence: a first draft, and further ones for as long as they mend its faults."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
-from termweave.backends.protocol import Backend, Candidate, Capability, Work
+from termweave.backends.protocol import Backend, Candidate, Work
 from termweave.languages.casing import is_all_caps, is_title_case
 from termweave.languages.grammar import Formality
 from termweave.languages.sentences import cut, has_letters
 from termweave.search.allocators import Allocator
-from termweave.text.edits import Edited
 from termweave.translation.methods import Method
-from termweave.translation.prepare.pins import Pin, Sentence
+from termweave.translation.prepare.pins import Sentence
 from termweave.translation.repair.drafts import Draft, joined, read_draft
 from termweave.translation.repair.faults import Fault, FaultKind, find_faults, weight
 from termweave.translation.repair.plans import Plan, show
 from termweave.translation.repair.remedies import TERM_FAULTS, Attempt, Diagnosis, plans_for
 from termweave.translation.restore.address import readdress
 from termweave.translation.restore.finishing import Finished, finish, gap_between
-from termweave.translation.terms.choosing import as_written
-from termweave.translation.terms.fitting import fit
+from termweave.translation.terms.placing import TermPlacer
 from termweave.translation.terms.slots import Reading
 
 _MOST_RETRIES = 6
@@ -69,42 +68,12 @@ class SentenceTranslator:
         return None
 
     def _with_terms(self, sentence: Sentence, attempt: Attempt) -> Work[Attempt]:
-        """From left to right, each term replaces the model's own words for it, or has its forced form corrected."""
-        plan, draft = attempt.plan, attempt.draft
-        if not self.method.retries or not sentence.terms or attempt.has(FaultKind.INVENTION):
+        if not self.method.retries:
             return attempt
-        forced = {pin for pin, _ in plan.switched} | plan.masked | plan.required
-        for pin in sentence.terms:
-            reading = Reading(draft, sentence, self.backend)
-            is_forced = pin in forced or plan.terms_given
-            if pin in draft.places and not (is_forced or pin.entry.gender):
-                continue
-            span = draft.places.get(pin) or reading.own_words(pin)
-            if span and pin not in draft.places and reading.is_other_use(pin, span):
-                draft = replace(draft, waived=draft.waived | {pin})
-            elif span and (fitted := (yield from fit(pin, span, reading, plan))):
-                draft = (yield from self._resumed(sentence, plan, fitted[0], pin)) if fitted[1].resume else fitted[0]
-            elif pin in draft.places and is_forced and not (pin.entry.exact or pin.entry.do_not_translate):
-                draft = replace(draft, unsure=draft.unsure | {pin})
-        return replace(attempt, draft=draft, faults=self._faults(draft, sentence))
-
-    def _resumed(self, sentence: Sentence, plan: Plan, draft: Draft, pin: Pin) -> Work[Draft]:
-        """The draft up to the end of a term, finished by the model; or as it is, if that comes out worse."""
-        end = draft.places[pin][1]
-        if not has_letters(draft.text[end:]):
-            return draft
-        if Capability.PREFIX in self.backend.capabilities:
-            copies = as_written(draft, show(sentence, plan, self.backend))
-            prefix = Edited(draft.text[:end], [edit for edit in copies if edit[0][0] < end]).text
-            new = (yield from self._attempt(sentence, replace(plan, prefix=prefix))).draft
-            kept = {one: span for one, span in draft.places.items() if span[1] <= end}
-            new = replace(new, places=new.places | kept, fitted=draft.fitted, unsure=draft.unsure, waived=draft.waived)
-            # The model may add its own word after all, or lose its place in the source.
-            as_long = abs(len(new.text.split()) - len(draft.text.split())) <= 1 + len(draft.text[end:].split()) // 5
-            as_sound = weight(self._faults(new, sentence)) <= weight(self._faults(draft, sentence))
-            if new.text.startswith(draft.text[:end]) and not new.text[end : end + 1].isalnum() and as_long and as_sound:
-                return new
-        return replace(draft, unsure=draft.unsure | {pin})
+        placer = TermPlacer(
+            sentence, self.backend, partial(self._attempt, sentence), lambda draft: self._faults(draft, sentence)
+        )
+        return (yield from placer.place(attempt))
 
     def _faults(self, draft: Draft, sentence: Sentence) -> list[Fault]:
         return find_faults(draft, sentence, self.backend, with_terms=not self.method.off)

@@ -52,7 +52,8 @@ class Words:
 
     def is_noun(self, index: int) -> bool:
         """At a sentence's start, where every word has a capital, the dictionary decides."""
-        word, small = self[index], self[index].lower()
+        word = self[index].rpartition("-")[2]
+        small = word.lower()
         if not word[:1].isupper() or small in self._lexicon.function_words or word in ("Ihnen", "Ihrem", "Ihres"):
             return False
         if not self.opens(index):

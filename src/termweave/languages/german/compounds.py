@@ -37,7 +37,8 @@ class Compound:
 
 def compound_at(slot: Slot, words: Words, lexicon: GermanWords, nouns: Nouns) -> Compound | None:
     """None where the words translate more than the term, and can't be divided."""
-    is_plain = not slot.exact and _joins_plainly(slot.term, lexicon, nouns)
+    # A new compound would be hard to read inside a longer one.
+    is_plain = not slot.exact and _joins_plainly(slot.term, lexicon, nouns) and bool(lexicon.listed(slot.term))
     (start, _), word, whole = slot.span, slot.text[slice(*slot.span)], Compound(slot.span, plain=is_plain)
     if not slot.native:
         whole = _around_term(whole, word, slot, lexicon)
@@ -97,7 +98,11 @@ def _with_neighbours(whole: Compound, slot: Slot, words: Words, lexicon: GermanW
 
     if is_noun(index := own.start - 1, slot.beside[0]) and not whole.before:
         word = words[index]
-        before = nouns.as_modifier(lexicon.lemma(word), None) if _joins_plainly(word, lexicon, nouns) else word + "-"
+        before = (
+            nouns.as_modifier(capitalised(lexicon.lemma(word)), None)
+            if _joins_plainly(word, lexicon, nouns)
+            else word + "-"
+        )
         span = words.spans[index][0], whole.span[1]
         whole = replace(whole, span=span, before=before, own=whole.own or words[own[-1]])
     if is_noun(index := own.stop, slot.beside[1]) and not whole.after:

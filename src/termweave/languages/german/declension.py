@@ -172,7 +172,7 @@ class Nouns(Genders):
         is_feminine = gender is FEMININE or (gender is None and not self._ending_in(noun, "s", "es"))
         if noun.endswith("e"):
             is_collective = gender is NEUTER and re.search("[gG]e...", noun)
-            endings = ("s",) if gender is MASCULINE and not self._weak(noun) else ("n", "s")
+            endings = ("s",) if noun[-2] == "c" or (gender is MASCULINE and not self._weak(noun)) else ("n", "s")
             return noun if is_collective else next(iter(self._ending_in(noun, *endings)), noun + endings[0])
         umlauted = re.sub(
             "(?i)(au|aa|[aou])(?=[^aeiouäöü]*(e[lrn])?$)", lambda found: _UMLAUTS.get(found[0], found[0]), noun
@@ -212,9 +212,9 @@ class Nouns(Genders):
     def _weak(self, noun: str) -> str | None:
         """The form that a weak noun has in every case but the nominative: "den Mandanten"."""
         looks_weak = re.search("(ant|(?<!om|nz|kz|in)ent|[^m]ist|..ot)$", noun) or self._ending_in(noun, "ns")
-        if not (looks_weak or not self._ending_in(noun, "s", "es", "ses")) or re.search("e[lr]$", noun):
+        if not (looks_weak or not self._ending_in(noun, "s", "es", "ses")) or re.search("(e[lr]|[co]re|ce)$", noun):
             return None
-        return next(iter(self._ending_in(noun, "n", "en")), None)
+        return next((one for one in self._ending_in(noun, "n", "en") if self._words.lemma(one) == noun), None)
 
     @memoised
     def as_modifier(self, noun: str, gender: Gender | None) -> str:

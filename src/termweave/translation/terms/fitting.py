@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from termweave.backends.protocol import Backend, Work
 from termweave.glossary.finding import find_targets
-from termweave.languages.grammar import Fitting, Use
+from termweave.languages.grammar import Fitting, Slot, Use
 from termweave.text.subwords import Span
 from termweave.translation.prepare.pins import Pin, Sentence
 from termweave.translation.repair.drafts import Draft
@@ -15,7 +15,7 @@ from termweave.translation.terms.gender import gender_of
 from termweave.translation.terms.slots import Reading
 
 
-def fit(pin: Pin, span: Span, reading: Reading, plan: Plan) -> Work[tuple[Draft, Fitting] | None]:
+def fit(pin: Pin, span: Span, reading: Reading, plan: Plan) -> Work[tuple[Draft, Fitting, Slot] | None]:
     """The draft with the term in place of `span`, or None if the language knows no way."""
     draft, sentence, backend = reading.draft, reading.sentence, reading.backend
     term = _written_target(pin, draft, backend)
@@ -28,7 +28,7 @@ def fit(pin: Pin, span: Span, reading: Reading, plan: Plan) -> Work[tuple[Draft,
     if not found:
         return None
     choices = [((one.term, *one.others), one.penalty) for _, one in found.values()]
-    return list(found.values())[(yield from choose(choices, others, sentence, plan, backend))]
+    return *list(found.values())[(yield from choose(choices, others, sentence, plan, backend))], slot
 
 
 def _written_target(pin: Pin, draft: Draft, backend: Backend) -> str:
