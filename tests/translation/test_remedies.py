@@ -38,7 +38,7 @@ FAULTS = [
     (DOOR, "Die Tür ist ist ist ist offen.", (), "repetition"),
     (DOOR, replace(linked(DOOR, "Die Tür ist offen.", range(5)), truncated=True), (), "repetition"),
     (DOOR, DOOR, (), "untranslated"),
-    ("Open the folder.", "Öffnen Sie den Ordner.", FOLDER, "term-missing"),
+    ("Open the folder.", "Öffnen Sie sie.", FOLDER, "term-missing"),
     ("Open the folder.", "Öffnen Sie den Ordner.", [Entry("folder", (), ("Ordner",))], "term-forbidden"),
     (DOOR, "Die T\ufffdr ist offen.", (), "unknown-letter"),
     (LONG, CUT_SHORT, (), "omission"),
@@ -100,9 +100,7 @@ def halves(faulty):
 
 
 def places_term(test, answer="Öffnen Sie die Mappe.", **more):
-    return mends(
-        "Open the folder.", "Öffnen Sie den Ordner.", test, answer, "Öffnen Sie die Mappe.", terms=FOLDER, **more
-    )
+    return mends("Open the folder.", "Öffnen Sie sie.", test, answer, "Öffnen Sie die Mappe.", terms=FOLDER, **more)
 
 
 OPEN, BYE = "Die Tür ist offen.", "We left early, because the last train to %s had already gone."
@@ -133,11 +131,19 @@ CASES = {
     "forbid_unknown": mends(DOOR, "Die T\ufffdr ist offen.", lambda request: request.without_unknown, OPEN),
     "forbid_all_forms": mends(DOOR, "Das Tor ist offen.", forbids("Tores"), OPEN, terms=[Entry("door", (), ("Tor",))]),
     "require_given": places_term(requires("Mappe", "folder"), capabilities=STEERABLE | Capability.TERMS),
+    "complete_command": mends(
+        "Share a folder",
+        "Freigabe eines Ordners",
+        reads("Share a folder."),
+        "Teilen Sie einen Ordner.",
+        "Geben Sie einen Ordner frei",
+        terms={"share": "freigeben"},
+    ),
     "switch": places_term(reads("Open the Mappe.")),
     "switch_and_require": places_term(requires("Mappe", "Mappe")),
     "mask_terms": places_term(reads("Open the X1."), "Öffnen Sie die X1."),
     "forbid_own_words": mends(
-        "Open the folder.", "Öffne den Ordner.", forbids("Ordner"), "Öffne die Mappe.", terms=FOLDER
+        "Open the folder.", "Öffne ihn doch jetzt.", forbids("jetzt"), "Öffne die Mappe.", terms=FOLDER
     ),
 }
 
@@ -160,7 +166,8 @@ def test_a_remedy_mends_its_fault(name, monkeypatch):
 
 def test_the_cases_cover_the_table():
     assert set(CASES) == {remedy.change.__name__ for remedy in remedies.REMEDIES}
-    assert {kind for *_, kind in FAULTS} == {kind.warning for kind in FaultKind}
+    apart = {"term-form", "formality"}  # tested in test_placing.py
+    assert {kind for *_, kind in FAULTS} | apart == {kind.warning for kind in FaultKind}
 
 
 @pytest.mark.parametrize(("source", "answer", "terms", "kind"), FAULTS)

@@ -25,4 +25,4 @@ class Genders:
 
     def prior(self, noun: str) -> dict[Gender, float]:
         """For each gender, from -1 to 1, how far the noun's form speaks for it."""
-        return {gender: float(bool(regex.search(rf"...(?:{one})$", noun))) for gender, one in self._endings.items()}
+        return {gender: float(bool(regex.search(rf"..(?:{one})$", noun))) for gender, one in self._endings.items()}

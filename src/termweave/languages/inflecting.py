@@ -86,6 +86,10 @@ class Inflecting(Language):
             found |= {parts[0] + form for form in self.relatives(parts[1])}
         return frozenset(form.casefold() for form in found)
 
+    def plural(self, term: str) -> str:
+        regular = {self.regular_plural(word) for word in term.split()} - set(term.split())
+        return next((form for form in self.forms(term) if regular.intersection(form.split())), term)
+
     def fit(self, slot: Slot) -> Iterable[Fitting]:
         """Without grammar, the model chooses among the forms of a term that it has placed itself."""
         written, forms = slot.text[slice(*slot.span)], (slot.term,) if slot.exact else self.forms(slot.term)

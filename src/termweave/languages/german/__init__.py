@@ -15,7 +15,8 @@ from termweave.languages.german.verbs import VerbFitter, verb_as_noun
 from termweave.languages.german.words import GermanWords
 from termweave.languages.grammar import Address, Fitting, Gender, Slot, Use
 
-_ADJECTIVE = re.compile("...(ig|lich|isch|end|bar|los|iert|al|iv|ell|sam|haft)$")
+_BEFORE_NOUN = re.compile(r"\w+(?=-[A-ZÄÖÜ])")
+_ADJECTIVE = re.compile("...(ig|lich|isch|end|bar|los|iert|al|iv|ell|[bk]el|sam|haft)$")
 
 
 class German(GermanWords):
@@ -73,6 +74,15 @@ class German(GermanWords):
         use = self.part_of_speech(slot.term) if slot.use is Use.UNKNOWN else slot.use
         if use is Use.UNKNOWN and self.conjugator.is_infinitive(last.lower()):
             use = Use.NOUN if slot.source_use is Use.NOUN or (is_noun and slot.source_use is not Use.VERB) else Use.VERB
+        if (
+            use in (Use.VERB, Use.ADJECTIVE)
+            and not slot.native
+            and (copied := _BEFORE_NOUN.match(slot.text, slot.span[0]))
+        ):
+            # The model took the term for a part of a compound: "Geteilt-Ordner".
+            hyphen = copied.end()
+            apart = replace(slot, text=f"{slot.text[:hyphen]} {slot.text[hyphen + 1 :]}", span=copied.span())
+            return [replace(one, others=(*one.others, ((hyphen, hyphen + 1), " "))) for one in self.fit(apart)]
         if use is Use.VERB and not slot.exact:
             if not is_noun:
                 return VerbFitter(slot, words, self.conjugator).fittings()

@@ -39,7 +39,9 @@ _IRREGULAR = dict(
         "wissen:weißt",
     ]
 )
-_OBJECTS = word_set("den die das ein eine einen alle diese diesen dieses dich dir mir mich uns es bitte hier \ufffc")
+_OBJECTS = word_set(
+    "den die das ein eine einen alle diese diesen dieses dich sich dir mir mich uns es bitte hier \ufffc"
+)
 _POSSESSIVE = re.compile("(Ihr|[dD]ein|[eE]ue?r)(e[mnrs]?)?")
 
 
@@ -99,7 +101,8 @@ class Addresses:
 
     def _is_command(self, index: int, clause: range) -> bool:
         words, following = self._words, self._words[index + 1]
-        if not self._begins_command(index, clause) or words.has(clause, SUBJECTS | AUXILIARIES | MODALS):
+        rest = range(index, clause.stop)
+        if not self._begins_command(index, clause) or words.has(rest, SUBJECTS | AUXILIARIES | MODALS):
             return False
         if not self._converted(index, Form.IMPERATIVE) or words.small(index) in self._lexicon.function_words:
             return False

@@ -90,11 +90,8 @@ def _with_neighbours(whole: Compound, slot: Slot, words: Words, lexicon: GermanW
 
     def is_noun(index: int, source_neighbour: Span | None) -> bool:
         is_neighbour = source_neighbour and index in words.within(source_neighbour)
-        return (
-            bool(is_neighbour)
-            and words.is_noun(index)
-            and not lexicon.adjective_stem(words[index]) == words[index][:-1].lower()
-        )
+        is_adjective = is_neighbour and lexicon.adjective_stem(words[index]) == words[index][:-1].lower()
+        return bool(is_neighbour) and words.is_noun(index) and not is_adjective
 
     if is_noun(index := own.start - 1, slot.beside[0]) and not whole.before:
         word = words[index]

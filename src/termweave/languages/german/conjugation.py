@@ -167,7 +167,7 @@ class Conjugator:
 
     @memoised
     def is_infinitive(self, word: str) -> bool:
-        if not word.islower() or not re.search("(en|ern|eln|^tun)$", word) or word in self._words.function_words:
+        if not word.islower() or not re.search("..(en|ern|eln)$|^tun$", word) or word in self._words.function_words:
             return False
         if self._words.listed(word) == word and not self._words.listed(word + "em"):
             forms = self._conjugate(self._split(word)[1])
@@ -204,7 +204,8 @@ class Conjugator:
         weak = stem + e + "t"
         takes_ge = not verb.endswith("ieren") and (not prefix or self._words.listed("ge" + weak))
         past, participle, third, imperative = weak + "e", "ge" * bool(takes_ge) + weak, weak, stem + "e"
-        if strong := _STRONG.get(verb.removeprefix(prefix)):
+        is_weak = prefix and self._words.listed(weak + "e") == verb  # "bereiten" is no form of "reiten"
+        if not is_weak and (strong := _STRONG.get(verb.removeprefix(prefix))):
             has_prefix = prefix or (found and strong[1].startswith(found[0]) and len(verb) > 7)
             past, participle = prefix + strong[0], (prefix if has_prefix else "ge") + strong[1]
             third = prefix + strong[2] if strong[2:] else weak
@@ -217,7 +218,7 @@ class Conjugator:
             Form.PARTICIPLE: participle,
             Form.PRESENT_PARTICIPLE: verb + "d",
             Form.FIRST: first,
-            Form.SECOND: second_stem + ("t" if second_stem[-1] in "sßxz" else "st"),
+            Form.SECOND: second_stem + ("t" if second_stem.endswith(tuple("sßxz")) else "st"),
             Form.THIRD: third,
             Form.PAST: past,
             Form.PAST_PLURAL: past + ("n" if past.endswith("e") else "en"),
@@ -228,7 +229,8 @@ class Conjugator:
     @memoised
     def analyses(self, word: str) -> tuple[Analysis, ...]:
         """Of a word in lower case. Each verb that it may come from is conjugated, and compared."""
-        return tuple(one for lemma in self._lemmas(word) for one in self._matches(word, self.verb(lemma)))
+        found = [one for lemma in self._lemmas(word) for one in self._matches(word, self.verb(lemma))]
+        return tuple([one for one in found if one.form is Form.ZU] or found)
 
     def _lemmas(self, word: str) -> list[str]:
         stems = {word, *(word.removesuffix(ending) for ending in ADJECTIVE_ENDINGS)}

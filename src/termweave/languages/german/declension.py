@@ -142,7 +142,9 @@ class Nouns(Genders):
             return votes | {MASCULINE: 0.3}  # as most loans are
         if not self._words.is_word(noun):
             return votes
-        if self._ending_in(noun, "s", "es", "ses"):  # no feminine has this genitive, but a loan's plural looks so
+        if noun[-1] == "a" or (noun[-1] == "e" and self._ending_in(noun, "n") and not self._ending_in(noun, "ns")):
+            votes[FEMININE] = max(votes[FEMININE], 0.3)
+        elif self._ending_in(noun, "s", "es", "ses"):  # no feminine has this genitive, but a loan's plural looks so
             votes[FEMININE] = -1.0 if len(others) > 1 or noun[-1] == "s" else votes[FEMININE] - 0.15
             plural = self.plural(noun, MASCULINE)
             if not any(vote > 0 for vote in votes.values()) and not noun.endswith("er") and plural.endswith("er"):
@@ -172,7 +174,9 @@ class Nouns(Genders):
         is_feminine = gender is FEMININE or (gender is None and not self._ending_in(noun, "s", "es"))
         if noun.endswith("e"):
             is_collective = gender is NEUTER and re.search("[gG]e...", noun)
-            endings = ("s",) if noun[-2] == "c" or (gender is MASCULINE and not self._weak(noun)) else ("n", "s")
+            endings: tuple[str, ...] = (
+                ("s",) if noun[-2] == "c" or (gender is MASCULINE and not self._weak(noun)) else ("n", "s")
+            )
             return noun if is_collective else next(iter(self._ending_in(noun, *endings)), noun + endings[0])
         umlauted = re.sub(
             "(?i)(au|aa|[aou])(?=[^aeiouäöü]*(e[lrn])?$)", lambda found: _UMLAUTS.get(found[0], found[0]), noun

@@ -163,7 +163,7 @@ class NounFitter:
         readings = sorted(self._readings(is_plural), key=lambda reading: reading[0])
         if slot.native and is_plural and readings[0][1].gender:
             return  # the verb would have to change too
-        found = []
+        found: list[Fitting] = []
         for penalty, own, determiner in (one for one in readings if one[0] <= readings[0][0] + _CLOSE):
             for new in [None] if own.gender is None else [gender] if gender else list(Gender):
                 features = Features(own.case, new)
@@ -245,7 +245,7 @@ class NounFitter:
             changed = self._changed(index, PERSONAL, Gender.NEUTER if is_object else old, new)
             stems = ["ihr" if gender is FEMININE else "sein" for gender in (old, new)]
             if words[index].startswith(stems[0]) and words[index + 1][:1].isalpha() and not changed:
-                changed = [(words.spans[index], words[index].replace(*stems, 1))]
+                changed = [(words.spans[index], words[index].replace(stems[0], stems[1], 1))]
             options.append(changed + [(words.spans[index], words[index])] * (nearer and bool(changed)))
         return product(*filter(None, options))
 

@@ -111,7 +111,7 @@ class VerbFitter:
             term = (span, verb.joined(form) + ending)
         elif is_label:  # the infinitive comes last: "Ordner freigeben"
             if words[index + 1] in ("des", "der", "eines", "einer", "von", "Ihres", "Ihrer", "dieses", "dieser"):
-                if not self._slot.inflected:
+                if self._slot.past or not self._slot.inflected:
                     return
                 term = (span, verb.joined(form))  # a heading, with the verb as a noun
             else:
@@ -149,11 +149,11 @@ class VerbFitter:
         subject = next((words.small(one) for one in clause if words.small(one) in SUBJECTS), "")
         finite = (one for one in clause if words.small(one) in AUXILIARIES | MODALS and one < self._index)
         place = next(finite, clause.start) if self._is_last() else self._index
-        if self._is_last() and place == clause.start and words.small(place) not in AUXILIARIES | MODALS:
-            if not words.is_subordinate(clause):
-                start = words.spans[place][0]
-                yield from [((start, start), "sich ")] * (not words.opens(place))  # a label does without
-                return
+        is_first = self._is_last() and place == clause.start and words.small(place) not in AUXILIARIES | MODALS
+        if is_first and not words.is_subordinate(clause):
+            if not words.opens(place):  # a label does without
+                yield (words.spans[place][0],) * 2, "sich "
+            return
         place += words[place + 1] in SUBJECTS | {"sie", "es"}
         pronoun = "dich" if form is Form.IMPERATIVE else _REFLEXIVES.get(subject, "sich")
         yield (words.spans[place][1],) * 2, " " + pronoun

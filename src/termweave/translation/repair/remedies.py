@@ -91,10 +91,17 @@ def complete(plan: Plan, found: Diagnosis) -> Plan:
     return replace(plan, completed=True) if last.isalnum() or last == WORD_MARK else plan
 
 
+def may_be_command(pin: Pin, sentence: Sentence, backend: Backend) -> bool:
+    """A model may take a label that opens with a verb for a heading, and leave no verb for the term to replace."""
+    assert pin.match is not None
+    is_label = not pin.start and sentence.text[-1] not in ".!?"
+    return is_label and not pin.match.inflected and pin.entry.use_in(backend.target) is Use.VERB
+
+
 def complete_command(plan: Plan, found: Diagnosis) -> Plan:
-    """A model takes a label that opens with a verb for a heading, and leaves no verb for the term to replace."""
-    opens = any(not pin.start and pin.entry.use_in(found.backend.target) is Use.VERB for pin in found.pins)
-    return complete(plan, found) if opens else plan
+    return (
+        complete(plan, found) if any(may_be_command(pin, found.sentence, found.backend) for pin in found.pins) else plan
+    )
 
 
 def keep_case(plan: Plan, found: Diagnosis) -> Plan:

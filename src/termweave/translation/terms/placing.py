@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from termweave.backends.protocol import Backend, Capability, ScoreRequest, Work
 from termweave.languages.grammar import Use
 from termweave.languages.sentences import has_letters
@@ -13,10 +11,12 @@ from termweave.translation.prepare.pins import Pin, Sentence
 from termweave.translation.repair.drafts import Draft
 from termweave.translation.repair.faults import Fault, FaultKind, weight
 from termweave.translation.repair.plans import Plan, show
-from termweave.translation.repair.remedies import Attempt
+from termweave.translation.repair.remedies import Attempt, may_be_command
 from termweave.translation.terms.choosing import as_written
 from termweave.translation.terms.fitting import fit, form_to_show
 from termweave.translation.terms.slots import Reading
+
+_MARGIN = 6.0  # of log-probability; a model writes less grammatically around a switched term
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class TermPlacer:
     faults: Callable[[Draft], list[Fault]]
 
     def place(self, attempt: Attempt) -> Work[Attempt]:
-        """Where a term replaced more or less than one whole word, the model also translates with it in the source."""
+        """Where a term replaced anything but one word or one half of a compound, the model also translates with it in the source."""
         if not self.sentence.terms or attempt.has(FaultKind.INVENTION):
             return attempt
         placed, doubtful = yield from self._fitted(attempt)
@@ -49,11 +49,13 @@ class TermPlacer:
             if is_there and not (is_forced or pin.entry.gender):
                 continue
             span = draft.places[pin] if is_there else reading.own_words(pin)
-            if span and not is_there and reading.is_other_use(pin, span):
+            is_open = not plan.completed and may_be_command(pin, self.sentence, self.backend)
+            if span and not is_there and not is_open and reading.is_other_use(pin, span):
                 draft = replace(draft, waived=draft.waived | {pin})
             elif span and (fitted := (yield from fit(pin, span, reading, plan))):
                 draft, fitting, slot = fitted
-                is_one_word = slot.text[slice(*span)].isalpha() and not any(slot.joined) and fitting.sure
+                is_plain_part = sum(slot.joined) < (2 if pin.entry.source.isalpha() else 1)
+                is_one_word = slot.text[slice(*span)].isalpha() and is_plain_part and fitting.sure
                 doubtful += [pin] * (not (is_there or is_one_word or slot.source_use is Use.VERB))
                 draft = (yield from self._resumed(plan, draft, pin)) if fitting.resume else draft
             elif is_there and is_forced and not (pin.entry.exact or pin.entry.do_not_translate):
@@ -61,8 +63,9 @@ class TermPlacer:
         changed = attempt if draft is attempt.draft else replace(attempt, draft=draft, faults=self.faults(draft))
         return changed, doubtful
 
-    def _likelier(self, *attempts: Attempt) -> Work[Attempt]:
+    def _likelier(self, placed: Attempt, switched: Attempt) -> Work[Attempt]:
         """Each is scored on the sources of all, since a model favours what it wrote from the source that it read."""
+        attempts = placed, switched
         sources = [show(self.sentence, one.plan, self.backend) for one in attempts]
         pairs = tuple(
             (shown.request.text, Edited(one.draft.text, as_written(one.draft, shown)).text)
@@ -70,7 +73,8 @@ class TermPlacer:
             for shown in sources
         )
         scores = [one.score / len(one.text) for one in (yield ScoreRequest(pairs))]
-        return attempts[np.reshape(scores, (len(attempts), -1)).sum(axis=1).argmax()]
+        lead = (sum(scores[2:]) - sum(scores[:2])) * len(placed.draft.text)
+        return switched if lead > _MARGIN else placed
 
     def _resumed(self, plan: Plan, draft: Draft, pin: Pin) -> Work[Draft]:
         """The draft up to the end of a term, finished by the model; or as it is, if that comes out worse."""
