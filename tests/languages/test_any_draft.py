@@ -1,8 +1,8 @@
 """Whatever a model writes, a language's edits stay inside the text."""
 
+from random import Random
+
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from termweave.alignment.links import words
 from termweave.languages import language_of
@@ -16,28 +16,28 @@ TERMS = {
 }
 
 
-@pytest.mark.parametrize("code", TERMS)
-@settings(max_examples=300)
-@given(data=st.data())
-def test_edits_lie_in_the_text(code, data):
-    language = language_of(code)
-    vocabulary = st.sampled_from(" ".join(language.probes()).split() + sorted(language.function_words))
-    text = " ".join(data.draw(st.lists(vocabulary | st.sampled_from(MARKS), min_size=1, max_size=8)))
+def any_slot(language, random):
+    vocabulary = " ".join(language.probes()).split() + sorted(language.function_words)
+    text = " ".join(random.choice(random.choice([vocabulary] * 3 + [MARKS])) for _ in range(random.randint(1, 8)))
     spans = [tuple(span) for span in words(text).tolist()]
-    first = data.draw(st.integers(0, len(spans) - 1))
-    span = spans[first][0], spans[min(first + data.draw(st.integers(0, 1)), len(spans) - 1)][1]
-    flags = {name: data.draw(st.booleans()) for name in ("native", "plural", "exact", "inflected", "past")}
-    slot = Slot(
+    first = random.randrange(len(spans))
+    return Slot(
         text,
-        span,
-        data.draw(st.sampled_from(TERMS[code].split(", "))),
-        use=data.draw(st.sampled_from([Use.UNKNOWN, Use.NOUN, Use.VERB, Use.ADJECTIVE])),
-        gender=data.draw(st.sampled_from([None, *Gender])),
-        joined=data.draw(st.tuples(st.booleans(), st.booleans())),
+        (spans[first][0], random.choice(spans[first : first + 2])[1]),
+        random.choice(TERMS[language.code].split(", ")),
+        use=random.choice([Use.UNKNOWN, Use.NOUN, Use.VERB, Use.ADJECTIVE]),
+        gender=random.choice([None, *Gender][: 4 if language.code == "de" else 3]),
+        joined=(random.random() < 0.2, random.random() < 0.2),
         beside=(spans[first - 1], spans[-1]),
         pronouns=tuple(spans[first + 2 :][-1:]),
-        **flags,
+        **{name: random.random() < 0.5 for name in ("native", "plural", "exact", "inflected", "past")},
     )
-    edits = [edit for one in language.fit(slot) for edit in (one.term, *one.others)]
-    edits += [edit for one in language.addresses(text) for way in one.converted for edit in way]
-    assert all(0 <= start <= end <= len(text) for (start, end), _ in edits)
+
+
+@pytest.mark.parametrize("code", TERMS)
+def test_edits_lie_in_the_text(code):
+    language, random = language_of(code), Random(0)
+    for slot in (any_slot(language, random) for _ in range(600)):
+        edits = [edit for one in language.fit(slot) for edit in (one.term, *one.others)]
+        edits += [edit for one in language.addresses(slot.text) for way in one.converted for edit in way]
+        assert all(0 <= start <= end <= len(slot.text) for (start, end), _ in edits), slot

@@ -159,7 +159,7 @@ class Nouns(Genders):
         """Whether the word can only be a plural."""
         noun = noun.rpartition("-")[2]
         lemma = self._words.lemma(noun)
-        if lemma.lower().replace("ß", "ss") == noun.lower().replace("ß", "ss") or not lemma[0].isupper():
+        if lemma.lower().replace("ß", "ss") == noun.lower().replace("ß", "ss") or not lemma[:1].isupper():
             return noun.lower().endswith(("daten", "kosten", "leute", "eltern", "ferien", "ungen"))
         return noun in (plural := self.plural(lemma, None), plural + "n")
 

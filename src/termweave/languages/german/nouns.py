@@ -177,7 +177,7 @@ class NounFitter:
     def _readings(self, is_plural: bool) -> Iterator[tuple[float, Features, Determiner | None]]:
         """Each case, gender and number that the words in place may have, with a penalty."""
         slot, phrase, nouns, own = self._slot, self._phrase, self._nouns, capitalised(self._own_noun)
-        lemma = lemma if (lemma := self._lexicon.lemma(own))[0].isupper() else own
+        lemma = lemma if (lemma := self._lexicon.lemma(own))[:1].isupper() else own
         prior = nouns.prior(lemma)
         for case, gender, determiner in product(CASES, (*Gender, None), phrase.determiners()):
             features = Features(case, gender)

@@ -27,7 +27,7 @@ class TermPlacer:
     faults: Callable[[Draft], list[Fault]]
 
     def place(self, attempt: Attempt) -> Work[Attempt]:
-        """Where a term replaced anything but one word or one half of a compound, the model also translates with it in the source."""
+        """A term that replaced more than a word or half a compound is also tried in the source."""
         if not self.sentence.terms or attempt.has(FaultKind.INVENTION):
             return attempt
         placed, doubtful = yield from self._fitted(attempt)
