@@ -146,6 +146,8 @@ def test_a_terms_form_shows_its_part_of_speech():
         ("Gib deinen Namen ein und melde dich an.", "Geben Sie Ihren Namen ein und melden Sie sich an."),
         ("Wenn du Hilfe brauchst, helfen wir dir.", "Wenn Sie Hilfe brauchen, helfen wir Ihnen."),
         ("Möchtest du das speichern?", "Möchten Sie das speichern?"),
+        ("Sieh dir die Liste an.", "Sehen Sie sich die Liste an."),
+        ("Erfahre mehr", "Erfahren Sie mehr"),
         ("Das ist für dich.", "Das ist für Sie."),
     ],
 )
@@ -158,6 +160,8 @@ def test_an_address_converts_both_ways(informal, formal):
     assert (converted(informal, Formality.MORE), converted(formal, Formality.LESS)) == (formal, informal)
 
 
-@pytest.mark.parametrize("text", ["Suche nach Namen", "Leere Seite", "Teile des Textes", "Frage stellen", "Neue Mail"])
+@pytest.mark.parametrize(
+    "text", ["Hier eine Auswahl", "Suche nach Namen", "Leere Seite", "Teile des Textes", "Frage stellen", "Neue Mail"]
+)
 def test_a_noun_or_adjective_is_no_command(text):
     assert list(GERMAN.addresses(text)) == []

@@ -99,7 +99,7 @@ class Language:
         """Of a verb that a text has in another form than its entry."""
         return False
 
-    def may_address(self, word: str) -> bool:
+    def may_address(self, word: str, bare: bool) -> bool:
         """False of a source word whose translation only looks like an address to the reader, such as "they"."""
         return True
 

@@ -65,8 +65,8 @@ class English(Inflecting):
     def _inflected(self, words: str) -> list[str]:
         return [word for word in words.lower().split() if set(self.lemmas(word)) - {word}]
 
-    def may_address(self, word: str) -> bool:
-        return word.lower() not in _THIRD_PERSON and not word.endswith("ing")
+    def may_address(self, word: str, bare: bool) -> bool:
+        return not word.endswith("ing") if bare else word.lower() not in _THIRD_PERSON
 
     def _kept_stem(self, inflected: str) -> str:
         return inflected

@@ -70,3 +70,4 @@ class Address:
     span: Span
     formality: Formality
     converted: tuple[tuple[Edit, ...], ...] = ()  # each way to say it with the other formality; the model chooses
+    bare: bool = False  # a verb without a pronoun, which may be spelled like another form

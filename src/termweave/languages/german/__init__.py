@@ -103,7 +103,7 @@ class German(GermanWords):
         return self._fit_noun(slot, words)
 
     def _fit_noun(self, slot: Slot, words: Words) -> Iterable[Fitting]:
-        if (compound := compound_at(slot, words, self, self.nouns)) is None:
+        if not self.nouns.noun_of(slot.term) or (compound := compound_at(slot, words, self, self.nouns)) is None:
             return ()
         if not compound.after and not slot.text.startswith(("- ", "-,", "-/"), compound.span[1]):  # "Ein- und Ausgang"
             return NounFitter(slot, words, compound, self, self.nouns).fittings()

@@ -71,9 +71,8 @@ class Addresses:
                 ]
                 yield Address(span, Formality.LESS, tuple(edits[:1]))
             elif self._is_command(index, clause):
-                yield Address(
-                    span, Formality.LESS, ((self._edit(index, self._converted(index, Form.IMPERATIVE) + " Sie"),),)
-                )
+                command = self._edit(index, self._converted(index, Form.IMPERATIVE) + " Sie")
+                yield Address(span, Formality.LESS, ((command,),), bare=True)
 
     def _edit(self, index: int, word: str) -> Edit:
         keeps_capital = self._words.opens(index) and self._words[index][0].isupper()
@@ -89,8 +88,9 @@ class Addresses:
 
     def _verbs_near(self, subject: int, clause: range) -> list[int]:
         """Where the finite verb may stand, the likeliest place first."""
-        places = [clause[-1]] if self._words.is_subordinate(clause) else []
-        return [index for index in (*places, subject - 1, subject + 1, clause[-1]) if index in clause]
+        last = [clause[-1]] * self._words.is_subordinate(clause)
+        modal = [clause[-1]] * (self._words[clause[-1]] in MODALS and self._words.small(subject - 1) not in _IRREGULAR)
+        return [index for index in (*last, *modal, subject - 1, subject + 1, clause[-1]) if index in clause]
 
     def _begins_command(self, index: int, clause: range) -> bool:
         words = self._words
@@ -101,10 +101,10 @@ class Addresses:
 
     def _is_command(self, index: int, clause: range) -> bool:
         words, following = self._words, self._words[index + 1]
-        rest = range(index, clause.stop)
+        rest, small = range(index, clause.stop), words.small(index)
         if not self._begins_command(index, clause) or words.has(rest, SUBJECTS | AUXILIARIES | MODALS):
             return False
-        if not self._converted(index, Form.IMPERATIVE) or words.small(index) in self._lexicon.function_words:
+        if not self._converted(index, Form.IMPERATIVE) or self._lexicon.listed(small) == small:
             return False
         is_other_word = self._lexicon.listed(words[index].capitalize()) or self._lexicon.adjective_stem(words[index])
         if words[index].islower() and not self._lexicon.adjective_stem(words[index]):
@@ -114,11 +114,17 @@ class Addresses:
 
     def _informal(self, index: int, clause: range) -> Iterator[tuple[Edit, ...]]:
         words = self._words
-        reflexive = tuple(self._edit(one, "dich") for one in clause if words[one] == "sich")
+        reflexive = tuple(
+            self._edit(one, "dir" if is_determiner(words[one + 1]) or words.is_noun(one + 1) else "dich")
+            for one in clause
+            if words[one] == "sich"
+        )
         verbs = [one for one in self._verbs_near(index, clause) if self._converted(one, Form.INFINITIVE)]
         is_object = words[index - 1] in PREPOSITIONS and words.small(index - 1) not in ("bis", "während", "seit")
-        if is_object or not verbs or words[verbs[0] - 1] == "zu" or words.has(clause, SUBJECTS - {"Sie"}):
+        if is_object or words[clause[-1] - 1] == "zu" or words.has(clause, SUBJECTS - {"Sie"}):
             yield (self._edit(index, "dich"),)
+            return
+        if not verbs:
             return
         verb = verbs[0]
         if (

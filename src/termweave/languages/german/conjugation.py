@@ -169,11 +169,12 @@ class Conjugator:
     def is_infinitive(self, word: str) -> bool:
         if not word.islower() or not re.search("..(en|ern|eln)$|^tun$", word) or word in self._words.function_words:
             return False
-        if self._words.listed(word) == word and not self._words.listed(word + "em"):
-            forms = self._conjugate(self._split(word)[1])
-            if self._words.listed(forms[Form.THIRD]) or self._words.listed(forms[Form.PARTICIPLE]):
-                return True
-        particle, rest = self._split(word)
+        listed, (particle, rest) = self._words.listed, self._split(word)
+        forms = self._conjugate(rest)
+        if listed(word) and listed(forms[Form.THIRD]) == rest:
+            return True
+        if listed(word) == word and not listed(word + "em") and listed(forms[Form.PARTICIPLE]):
+            return True
         return word.endswith("ieren") or word in _STRONG or bool(particle and self.is_infinitive(rest))
 
     @memoised

@@ -202,7 +202,7 @@ class Nouns(Genders):
         if features.gender is None:
             plural = noun if is_plural else self.plural(noun, gender)
             return plural + "n" * (features.case == DATIVE and plural.endswith(("e", "er", "el")))
-        if features.gender is FEMININE or features.case == NOMINATIVE or not noun[-1].islower():
+        if features.gender is FEMININE or features.case == NOMINATIVE or not noun[-1:].islower():
             return noun
         if features.gender is MASCULINE and (weak := self._weak(noun)):
             return weak + "s" * (features.case == GENITIVE and bool(self._ending_in(noun, "ns")) and noun[-3:] != "oge")

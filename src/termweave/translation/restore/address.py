@@ -31,5 +31,5 @@ def _unmet(reading: Reading, formality: Formality) -> list[Address]:
         for one in backend.target.addresses(reading.draft.text)
         if one.formality is not formality
         and may_edit(reading.draft, one.span)
-        and backend.source.may_address(reading.source_word(one.span))
+        and backend.source.may_address(reading.source_word(one.span), one.bare)
     ]
