@@ -1,6 +1,7 @@
 """XML and zip archives from outside, read without reaching other files and without unbounded growth."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -23,6 +24,11 @@ def parse_xml(text: str, name: StrPath | None) -> "_Element":
 
     with well_formed(name):
         return etree.fromstring(text.lstrip().encode(), etree.XMLParser(encoding="utf-8", **PARSER_OPTIONS))
+
+
+def printable(text: str) -> str:
+    """With U+FFFD for the characters that XML can't hold."""
+    return re.sub("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)
 
 
 @contextmanager

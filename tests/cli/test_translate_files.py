@@ -120,3 +120,27 @@ def test_dialects_placeholders_and_links_between_pages(translate, tmp_path):
     assert "~house~" in result["c.rst"]
     code, _, errors = translate("site", "-o", "out", "--dialect", "wiki")
     assert code == 2 and "unknown dialect 'wiki'" in errors
+
+
+def test_an_output_that_holds_a_persons_work_is_kept(translate, tmp_path):
+    create(tmp_path, {"en.json": '["The folder"]'})
+    assert "kept" not in translate("en.json", "-o", "de.json")[2]
+    create(tmp_path, {"en.json": '["The house"]'})
+    assert "kept" not in translate("en.json", "-o", "de.json")[2]
+    for number, correction in enumerate(['["Daheim"]', '["Zuhause"]'], 1):
+        create(tmp_path, {"de.json": correction})
+        errors = translate("en.json", "-o", "de.json")[2]
+        assert f"kept as de.json.~{number}~; termweave sync" in errors
+        assert (contents(tmp_path)[f"de.json.~{number}~"], "Haus" in contents(tmp_path)["de.json"]) == (
+            correction,
+            True,
+        )
+
+
+def test_refresh_translates_only_fuzzy_entries_again(translate, tmp_path):
+    merged = CATALOGUE + '\n#, fuzzy\n#| msgid "A tray"\nmsgid "A folder"\nmsgstr "Ein Fach"\n'
+    create(tmp_path, {"de.po": merged})
+    assert "--refresh only the 1 marked" in translate("de.po", "-o", "de.po")[2]
+    assert "de.po.~1~" in translate("de.po", "-o", "de.po", "--refresh")[2]
+    _, approved, stale = polib.pofile(tmp_path / "de.po")
+    assert (approved.msgstr, "Mappe" in stale.msgstr, stale.previous_msgid) == ("Von Hand", True, None)

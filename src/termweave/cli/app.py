@@ -3,6 +3,7 @@
 import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -10,13 +11,40 @@ from termweave.cli.console import say, set_up_standard_streams
 from termweave.cli.options import Command
 from termweave.errors import TermweaveError
 
-COMMANDS = ("translate", "align", "evaluate", "glossary", "train", "finetune", "serve")
+COMMANDS = (
+    "init",
+    "sync",
+    "check",
+    "review",
+    "memory",
+    "translate",
+    "align",
+    "evaluate",
+    "glossary",
+    "train",
+    "finetune",
+    "serve",
+)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print(f"termweave {version('termweave')}")
+        raise typer.Exit
+
+
+def _termweave(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Neural machine translation that obeys your glossary, offline and fast."""
 
 
 def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     """Each command is a module of this package with a `command`: a function, or a Typer of subcommands."""
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="Neural machine translation that obeys your glossary, offline and fast.")(lambda: None)
+    app.callback()(_termweave)
     for name in names:
         command = import_module(f"termweave.cli.{name}").command
         if isinstance(command, typer.Typer):
@@ -34,7 +62,9 @@ def main(arguments: list[str] | None = None) -> None:
     # Only the named command is imported, which keeps the start quick.
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:
-        code = build(named or COMMANDS)(arguments or ["--help"], prog_name="termweave", standalone_mode=False)
+        code = build(() if arguments == ["--version"] else named or COMMANDS)(
+            arguments or ["--help"], prog_name="termweave", standalone_mode=False
+        )
         sys.stdout.flush()
     except (TermweaveError, typer.TyperException) as error:
         say(f"termweave: {error if isinstance(error, TermweaveError) else error.format_message()}")

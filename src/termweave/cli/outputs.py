@@ -1,13 +1,16 @@
 """Where results go, and the guard that keeps them off the user's other files."""
 
+import filecmp
 import os
 import stat
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+from termweave import backups
+from termweave.cli.console import say
 from termweave.errors import InputError
 from termweave.files import StrPath, write_atomically
 
@@ -16,6 +19,26 @@ STDIN, STDOUT = Path("/dev/stdin"), Path("/dev/stdout")  # the files that the sh
 
 def open_output(path: Path | None) -> AbstractContextManager[BinaryIO]:
     return write_atomically(path) if path else nullcontext(sys.stdout.buffer)
+
+
+@contextmanager
+def replacing(path: Path, advice: str = "", is_own: bool = True) -> Iterator[BinaryIO]:
+    """An output whose old content is kept, unless termweave wrote it all. `is_own` says that of the new content."""
+    with write_atomically(path) as file:
+        yield file
+        file.flush()
+        is_draft = isinstance(file.name, str) and Path(file.name) != path  # and not a stream
+        is_lost = is_draft and path.is_file() and path.stat().st_size and not filecmp.cmp(file.name, path, False)
+        if is_lost and not backups.is_own(path):
+            copy = backups.keep_copy(path)
+            say(f"{path}: it held more than termweave wrote, so the old file is kept as {copy}{advice}")
+    if is_draft and is_own:
+        backups.note_as_own(path)
+
+
+def open_translation(path: Path | None, is_own: bool = True) -> AbstractContextManager[BinaryIO]:
+    advice = "; termweave sync updates a translation and keeps people's work in it"
+    return replacing(path, advice, is_own) if path else open_output(None)
 
 
 class Guard:

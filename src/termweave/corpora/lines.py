@@ -38,7 +38,10 @@ def read_tsv(path: StrPath, source: str, target: str) -> Iterator[tuple[str, str
     """The columns that a header names, or else the first two. A row that lacks one gets an empty side."""
     lines = (line for line in read_lines(path) if line.strip() and not _FENCE.fullmatch(line))
     start = list(islice(lines, _HEADER_REACH))
-    rows = _rows(chain(start, lines), all(map(_ALL_QUOTED.fullmatch, start[:3])))
+    yield from pairs_in(_rows(chain(start, lines), all(map(_ALL_QUOTED.fullmatch, start[:3]))), path, source, target)
+
+
+def pairs_in(rows: Iterator[list[str]], path: StrPath, source: str, target: str) -> Iterator[tuple[str, str]]:
     head = list(islice(rows, _HEADER_REACH))
     columns, first_row = _find_columns(head, path, source, target)
     for row in chain(head[first_row:], rows):

@@ -26,4 +26,6 @@ Marked = tuple[str | Code, ...]  # strings are plain text, never markup; OPEN an
 
 
 def flatten(parts: Marked) -> str:
-    return "".join(part if isinstance(part, str) else part.raw for part in parts)
+    if len(parts) == 1 and isinstance(parts[0], str):
+        return parts[0]
+    return "".join([part if isinstance(part, str) else part.raw for part in parts])

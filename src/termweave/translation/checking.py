@@ -4,6 +4,7 @@ from bisect import insort
 from collections.abc import Iterator
 
 from termweave.glossary.checking import pair_with_targets
+from termweave.glossary.entries import Match
 from termweave.glossary.finding import enclosing, find_forbidden
 from termweave.glossary.glossary import Glossary
 from termweave.text.markup import Code, Marked, Role, flatten
@@ -18,6 +19,10 @@ def check(source: str | Marked, translation: str | Marked, glossary: Glossary, p
     terms = sorted(_terms(_prose(source), _prose(translation), glossary, pair), key=lambda term: term.source_span)
     source, translation = (text if isinstance(text, str) else flatten(text) for text in (source, translation))
     return Translation(source, translation, tuple(terms))
+
+
+def called_for(source: str | Marked, glossary: Glossary, language: str) -> list[Match]:
+    return glossary.match(_prose(source), language)
 
 
 def _terms(source: str, text: str, glossary: Glossary, pair: tuple[str, str]) -> Iterator[Term]:

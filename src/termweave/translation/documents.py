@@ -15,8 +15,7 @@ from termweave.translation.prepare.segments import MAX_SEGMENT_LENGTH
 from termweave.translation.results import Notice, Translation
 
 if TYPE_CHECKING:
-    from termweave.translation.memory import TranslationMemory
-    from termweave.translation.translator import Translator
+    from termweave.translation.memory import Streams, TranslationMemory
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +26,7 @@ class TranslatedDocument:
 
 def translate_document(
     document: Document,
-    translator: "Translator",
+    translator: "Streams",
     glossary: Glossary | None = None,
     memory: "TranslationMemory | None" = None,
     progress: Callable[[int, int], None] | None = None,

@@ -36,8 +36,11 @@ def command(
     encoding: options.Encoding = None,
     dialect: options.Dialects = None,
     placeholder: options.Placeholders = None,
-    memory: Annotated[list[Path] | None, Option(metavar="FILE.tmx", help="Reuse a memory's exact matches.")] = None,
+    memory: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Reuse a bilingual file's matches, as of TMX or PO.")
+    ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Translate segments that already have a target.")] = False,
+    refresh: Annotated[bool, Option("--refresh", help="Translate again only the targets marked for review.")] = False,
     beam: Annotated[int, Option(min=1, max=MAX_BEAM, help="How many hypotheses search keeps.")] = 4,
     n_best: Annotated[int, Option(min=1, max=MAX_BEAM, help="How many translations to give for each line.")] = 1,
     precision: options.Precision = "int8",
@@ -74,7 +77,7 @@ def command(
     pair = translator.source, translator.target
     settings = {"terms": terms, "beam": beam, "n_best": n_best}
     session = Session(translator, options.load_glossaries(glossary, *pair), settings, overwrite)
-    session.syntax = {"dialects": dialect or (), "placeholders": placeholder or ()}
+    session.syntax = {"dialects": dialect or (), "placeholders": placeholder or (), "refresh": refresh}
     if memory:
         from termweave.translation.memory import TranslationMemory
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from termweave import documents
 from termweave.cli.console import STANDARD_INPUT, progress, say
-from termweave.cli.outputs import Guard, open_output
+from termweave.cli.outputs import Guard, open_output, open_translation
 from termweave.cli.translate.session import Session
 from termweave.documents import Document, UnsupportedError, configuration
 from termweave.documents.registry import LARGEST_FILE
@@ -72,7 +72,7 @@ def translate_folder(
             if document:
                 _translate(session, document, output / relative, f"{relative}, ")
             elif not in_place:
-                with path.open("rb") as original, open_output(output / relative) as copy:
+                with path.open("rb") as original, open_translation(output / relative) as copy:
                     shutil.copyfileobj(original, copy)
             outcomes["translated" if document else "copied"] += 1
             if reason:
@@ -145,8 +145,13 @@ def _translate(session: Session, document: Document, output: Path | None, place_
     declared = recognise(document.source_language or "")
     if declared and base(declared) != base(translator.source):
         say(f"{name}: warning: it declares its language as {declared}, but is read as {translator.source}")
+    keeps_all = document.bilingual and all(segment.target is None for segment in document.pending)
+    if output and keeps_all and output.resolve() == Path(name).resolve():
+        opened = open_output(output)  # it only gains translations
+    else:
+        opened = open_translation(output, is_own=len(document.pending) == len(document.segments))
     # The output is opened first, so that a path that can't be written costs no translation.
-    with open_output(output) as file, progress(name) as show:
+    with opened as file, progress(name) as show:
         done = translate_document(document, translator, session.glossary, session.memory, show, **session.settings)
         file.write(done.data)
         file.flush()
@@ -161,5 +166,7 @@ def _summary(document: Document, results: Iterable[Translation]) -> str:
     if reused := sum(any(notice.kind == "memory" for notice in result.warnings) for result in results):
         summary += f", {reused:,} of them with the memory"
     if kept := len(document.segments) - len(document.pending):
-        summary += f", {kept:,} kept (--overwrite translates them again)"
+        summary += f", {kept:,} kept (--overwrite translates them again"
+        drafts = sum(segment.draft for segment in set(document.segments) - set(document.pending))
+        summary += f", and --refresh only the {drafts:,} marked for review)" if drafts else ")"
     return summary

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from termweave.cli.console import STANDARD_INPUT, progress
-from termweave.cli.outputs import open_output
+from termweave.cli.outputs import open_translation
 from termweave.cli.translate.session import Session
 from termweave.corpora.records import located, parse_record
 from termweave.corpora.streams import read_lines, split_lines
@@ -57,7 +57,7 @@ def translate_lines(session: Session, given: Input, output: Path | None) -> None
     stream = partial(session.memory.stream, session.translator) if session.memory else session.translator.stream
     done = count(1)
     with (
-        open_output(output) as file,
+        open_translation(output) as file,
         session.reporting(given.name) as report,
         progress(given.name, shown=not file.isatty()) as show,  # on a terminal, the translations show the progress
     ):

@@ -73,7 +73,8 @@ class SourceBuffer:
         return Excerpt(self.text[start:end], role, 0, name, start, end)
 
     def add_segments(self, offset: int, segments: Iterable[Segment]) -> None:
-        self._segments.extend((offset, segment) for segment in segments)
+        for segment in segments:
+            self._segments.append((offset, segment))
 
     def add_segment(self, segment: Segment, start: int, end: int, write: Write) -> None:
         """A segment whose translation, as `write` spells it, replaces `start:end`."""

@@ -25,7 +25,7 @@ class UnsupportedError(InputError):
     """The file is of a kind that termweave doesn't translate."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # freezing it would double the time to make one
 class Segment:
     text: Marked
     place: str  # for people: "line 12, menu.open"

@@ -59,7 +59,7 @@ class Outline:
         previous: str = "",
         notes: str = "",
     ) -> None:
-        self.members.append(Member(name, *span, value, False, "", form, omitted, switches, previous, notes))
+        self.members.append(Member(name, span[0], span[1], value, False, "", form, omitted, switches, previous, notes))
 
     def add_group(self, name: str, span: Span, inside: Span, separator: str = "") -> None:
         self.members.append(Member(name, *span, inside, True, separator))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from termweave.documents.core.buffer import SourceBuffer, spellings
 from termweave.documents.core.document import Document, ReadOptions, WriteContext
@@ -39,9 +40,9 @@ class _Catalogue:
     def document(self) -> Document:
         buffer, root = self._buffer, self._root
         entries = [member for member in root.members if not member.key.startswith(_METADATA)]
-        described = [next((inner for inner in entry.members if inner.key in _MESSAGE_KEYS), None) for entry in entries]
         # {"save": {"message": "Save", "description": "For translators"}}, unless it could be a nested catalogue.
-        is_described = all(described) and all(_is_description(one.key) for entry in entries for one in entry.members)
+        described = list(takewhile(bool, map(_message_of, entries)))
+        is_described = len(described) == len(entries)
         if is_described:
             for entry, value in zip(entries, filter(None, described), strict=True):
                 self._add(value, f"{entry.key}.{value.key}")
@@ -55,9 +56,8 @@ class _Catalogue:
 
     def _outline(self, value: Value, name: str, form: str = "", is_described: bool = False) -> None:
         outline, span = self._buffer.outline, (value.key_span[0] or value.start, value.end)
-        is_metadata = name.startswith(_METADATA) and name != "@@locale"
-        if is_metadata or (is_described and name == "description") or self._buffer.text[value.start] not in "{[":
-            omitted = is_metadata or (is_described and name == "description")
+        omitted = (name.startswith(_METADATA) and name != "@@locale") or (is_described and name == "description")
+        if omitted or self._buffer.text[value.start] not in "{[":
             outline.add_string(name, span, (value.start, value.end), form=form, omitted=omitted)
             return
         outline.add_group(name, span, (value.start + 1, value.end - 1), ",")
@@ -79,10 +79,13 @@ class _Catalogue:
         for member in value.members:
             if member.key.startswith(_METADATA):
                 continue
-            stem, _, category = member.key.rpartition("_")
-            forms = self._forms(stem, strings) if category in plurals.CATEGORIES else {}
-            counted = category in forms and forms[category].needs_count and not stem.endswith("_ordinal")
             inner_path = f"{path}.{member.key}" if path else member.key
+            stem, _, category = member.key.rpartition("_")
+            if category not in plurals.CATEGORIES:
+                self._add(member, inner_path)
+                continue
+            forms = self._forms(stem, strings)
+            counted = category in forms and forms[category].needs_count and not stem.endswith("_ordinal")
             inner = self._add(member, inner_path, strings[f"{stem}_other"] if counted else None)
             added = [form for form in forms.values() if form.origin != form.category]
             if inner and added and category == "other":
@@ -131,6 +134,11 @@ def _is_plural(stem: str, strings: dict[str, Value]) -> bool:
     general = strings.get(f"{stem}_other")
     has_others = any(f"{stem}_{category}" in strings for category in plurals.CATEGORIES[:-1])
     return general is not None and (has_others or "count" in (general.text or ""))
+
+
+def _message_of(entry: Value) -> Value | None:
+    messages = (inner for inner in entry.members if inner.key in _MESSAGE_KEYS)
+    return next(messages, None) if all(_is_description(inner.key) for inner in entry.members) else None
 
 
 def _is_description(key: str) -> bool:

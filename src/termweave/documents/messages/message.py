@@ -22,7 +22,7 @@ _STAND_IN = "\ufffc"  # takes the place of a format's own code while the text is
 _DEEPEST_COPIED_PLURAL = 2
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Origin:
     """Where a string stands, and how it is to be read."""
 
@@ -99,10 +99,6 @@ class Message:
 def wordings_of(parts: Marked, dialect: Dialect) -> dict[str, Wording]:
     """By the path of their branch. Raises ValueError, with the cause, for malformed branches."""
     return _Parsed(parts, dialect, None).wordings
-
-
-def has_branches(text: str, dialect: Dialect) -> bool:
-    return any(grammar.opening.search(text) for grammar in (icu.GRAMMAR, *dialect.grammars))
 
 
 def branches_of(target: Marked, dialect: Dialect) -> dict[str, Marked]:

@@ -42,11 +42,6 @@ def scan(text: str, dialect: Dialect) -> Iterator[str | Code]:
     yield text[position:]
 
 
-def spellings_in(text: str, dialect: Dialect) -> list[str]:
-    """What `scan` would make codes of."""
-    return [found[0] for found in with_own(_compile(dialect.patterns), dialect.own_patterns, text)]
-
-
 @lru_cache(maxsize=256)
 def _compile(patterns: tuple[str, ...]) -> regex.Pattern[str]:
     return regex.compile("|".join(patterns))

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from termweave.documents.core.inline import merge
@@ -14,6 +14,7 @@ from termweave.documents.units.reading import Unit
 from termweave.text.markup import Code, Marked, Role
 
 COUNT = "count"  # the name of the choice among a unit's own forms
+_COUNTED = re.compile(r"\{(?:n|count|\d+)\}|%count%|:count|\{\{\s*\w+:|,\s*choice\s*,|[\[\]]\s*-?\w+\s*,")
 
 Selection = Mapping[str, str]  # a selector for each of some choices, by their names
 
@@ -62,7 +63,11 @@ class Branch:
 
 
 def dialect_of(unit: Unit) -> Dialect | None:
-    return unit.segments[0].dialect if unit.segments else None
+    """Where the dialect is only a guess, "|" parts the forms of a source that shows a count, and of no other."""
+    dialect = unit.segments[0].dialect if unit.segments else None
+    if dialect and dialect.grammars and not unit.buffer.options.dialects and not _COUNTED.search(unit.texts[-1]):
+        return replace(dialect, grammars=())
+    return dialect
 
 
 def paired_trees(source: Unit, target: Unit, bilingual: bool) -> Iterator[tuple[str, Branch | None, Branch | None]]:

@@ -74,10 +74,12 @@ def _meanings(code: Code, dialect: Dialect) -> Iterator[Meaning]:
     elif raw.startswith("%") and getattr(code, "name", "") == "printf" and (printf := _PRINTF.fullmatch(raw)):
         identity = printf[2] or f"%{printf[1] or chr(0)}${re.sub('[iu]$', 'd', printf[3])}"
         yield Meaning("placeholder", identity, raw, not (dialect.printf or _LIKELY_PRINTF.fullmatch(raw)))
-    elif _PLACEHOLDER.fullmatch(raw):
-        yield Meaning("placeholder", re.sub(r"(?<=^\$t\()([^,]*),.*", r"\1)", raw), raw)
-    elif raw.startswith("`"):
-        yield from _inside(raw.strip("`"), dialect)
+    elif _PLACEHOLDER.fullmatch(raw):  # Laravel's :Name is :name with a capital, and $t(key, …) may have any options
+        yield Meaning("placeholder", raw.lower() if raw[0] == ":" else raw.partition(",")[0].rstrip(")"), raw)
+    elif raw.startswith(("`", "<?")) or (
+        raw[:1] == "'" and dialect.braces != "icu" and not dialect.doubles_apostrophes
+    ):
+        yield from _inside(raw.strip("`'<?>"), dialect)  # only ICU and Java take '{name}' for text
 
 
 def _inside(text: str, dialect: Dialect) -> Iterator[Meaning]:

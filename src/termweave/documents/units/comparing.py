@@ -3,21 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from termweave.documents.core.inline import TEMPLATE, codes_of, nest, split_texts
 from termweave.documents.messages import plurals
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.dialects import choose_dialect
-from termweave.documents.messages.message import has_branches
-from termweave.documents.messages.placeholders import scan, spellings_in
+from termweave.documents.messages.placeholders import scan
 from termweave.documents.units.branches import Branch, Choice, Selection, dialect_of, paired_trees, unit_trees
 from termweave.documents.units.codes import Meaning, is_date_format, meanings
 from termweave.documents.units.reading import Unit, UnitFile
-from termweave.text.markup import Code, Marked, Role
+from termweave.text.markup import Code, Marked, Role, flatten
 
 _COUNT = re.compile(r"%(?:\d+\$|\(\w+\))?[\d.']*l*[diuf]|%L?n|\W*(?:n|\w*(?:count|num)\w*)\b.*", re.IGNORECASE)
-_SIGN = re.compile(r"[<%{}$@^\[|]|:\w")  # without one, a string holds no placeholder or tag
+# All that any dialect may take for a code, and more.
+_SIGNS = re.compile(
+    r"(?=[<>{}%$@^:\[\]|`])(?:<[^<>]*+>|\{\{?[^{}|]*+\}\}?"
+    r"|%[-+#\d$.*']*+(?:\([^()]*+\))?[-+#\d.]*+(?: ?[\w@]++(?:%(?![\w(]))?)?"
+    r"|\$t\([^()]*+\)|\[[^\[\]]*+\]\(?|[$@^:](?:[.:]?[\w(])++|[<>{}\[\]|`])"
+)
+_MOVABLE = re.compile(r"\{+\s*[\w$-]|%(?:\(|\d+\$)")
+_BRACKETED_WORD = re.compile(r"\[[^\W_]+\]")
 _FEW_NUMBERS = 2  # a form for so few numbers can say them in words
 
 
@@ -48,7 +55,7 @@ def variants(source: Unit, target: Unit, file: UnitFile) -> list[Variant]:
 
 
 def faults(source: Unit, target: Unit, file: UnitFile, language: str) -> list[Fault]:
-    if _is_plainly_right(source, target):
+    if _is_plainly_right(source, target, file, language):
         return []
     try:
         unit_trees(source, dialect_of(source))
@@ -60,22 +67,39 @@ def faults(source: Unit, target: Unit, file: UnitFile, language: str) -> list[Fa
         return [Fault("plural", str(error))]
 
 
-def _is_plainly_right(source: Unit, target: Unit) -> bool:
-    """Most strings have no branches, and the very same codes in the same order. Seeing that needs no parsing."""
-    if len(source.segments) != 1 or len(target.segments) != 1 or source.forms or target.forms:
+def _is_plainly_right(source: Unit, target: Unit, file: UnitFile, language: str) -> bool:
+    """Most strings have no branches, and the very same signs on both sides. Seeing that needs no parsing."""
+    if source.buffer.options.placeholders or not source.segments:
         return not source.segments
-    dialect, original, translation = source.segments[0].dialect, source.texts[0], target.targets[0]
-    if not source.buffer.options.placeholders and not _SIGN.search(original) and not _SIGN.search(translation):
-        return True
-    if not dialect or has_branches(original, dialect) or has_branches(translation, dialect):
+    if len(source.segments) == len(target.segments) == 1 and not (source.forms or target.forms):
+        return _has_same_signs(source.texts[0], target.targets[0])
+    if file.document.bilingual and source.texts == target.texts:
+        pairs = zip((flatten(one.text) for one in target.segments), target.targets, strict=True)
+    elif "other" in source.forms and "ordinal" not in source.key and _cardinals(language) <= set(target.forms):
+        originals = dict(zip(source.forms, source.texts, strict=False))
+        pairs = zip((originals.get(form, originals["other"]) for form in target.forms), target.targets, strict=False)
+    else:
         return False
-    return spellings_in(original, dialect) == spellings_in(translation, dialect)
+    return all(text and _has_same_signs(original, text) for original, text in pairs)
+
+
+def _has_same_signs(source: str, translation: str) -> bool:
+    signs, others = _SIGNS.findall(source), _SIGNS.findall(translation)
+    if not signs or "{" in signs or "|" in signs:  # a lone one may start a branch
+        return not signs and not others
+    return signs == others or (sorted(signs) == sorted(others) and all(map(_MOVABLE.match, signs)))
+
+
+@cache
+def _cardinals(language: str) -> frozenset[str]:
+    return frozenset(form.category for form in plurals.forms(language, ("other",)) if form.numbers)
 
 
 class _Comparison:
     def __init__(self, source: Unit, target: Unit, file: UnitFile, language: str) -> None:
         self._source, self._target, self._file, self._language = source, target, file, language
         self._dialect = dialect_of(source)
+        self._is_guessed = not source.buffer.options.dialects
         if file.reader.format == "text" and not self._dialect:  # its lines are often a program's strings
             self._dialect = choose_dialect(source.buffer.options, source.texts + target.texts)
         elif source.block and file.document.placeholders:
@@ -177,7 +201,13 @@ class _Comparison:
             parts = _scanned(parts, dialect)
         if self._file.is_archive:  # formatting is a translator's choice
             parts = tuple(code for code in codes_of(parts) if code.raw in ("<a>", "<footnoteReference/>", "<drawing/>"))
-        return meanings(parts, dialect)
+        found = meanings(parts, dialect)
+        # Unless the project says so, "[name]" is as likely a word in brackets as a variable.
+        return [
+            one
+            for one in found
+            if not (self._is_guessed and one.kind == "placeholder" and _BRACKETED_WORD.fullmatch(one.shown))
+        ]
 
 
 def _is_renamed(choice: Choice, model: Choice) -> bool:

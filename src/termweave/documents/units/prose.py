@@ -84,7 +84,7 @@ def merge(
             nexts = [following[twin] for twin in previous]
             met = (twin.space for twin in twins if twin in nexts)
             space = next(met, piece.space if number == _END else max(piece.space, nexts[0].space, key=_lines))
-        if piece not in mine:
+        if piece not in mine or space is not piece.space:
             space = LINE_END.sub(buffer.newline, space)
         length += len(space)
         if isinstance(number, int):

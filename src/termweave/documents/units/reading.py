@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
@@ -85,7 +85,7 @@ class Unit:
 
     @property
     def is_list_item(self) -> bool:
-        return bool(self.nodes) and self.nodes[0].member.name.isdigit()
+        return is_listed(self.key)
 
     @property
     def is_translated(self) -> bool:
@@ -106,21 +106,23 @@ class Reader:
         target: str | None = None,
         *,
         source: "UnitFile | None" = None,
+        old_plurals: Iterable[str] = (),
         divided: Container[int] = (),
         overwrite: bool = False,
     ) -> "UnitFile":
-        """A translation's plurals are grouped as its `source` has them.
+        """A translation's plurals are grouped as its `source` has them, or had them under the keys `old_plurals`.
 
         Only the strings at the offsets `divided` are parsed into segments for a translator.
         """
-        document = read(
-            data, self.name, self.format, target=target, overwrite=overwrite, divided=divided, **self.options
-        )
-        return UnitFile(self, data, document, source.by_key if source else {})
+        options = {"target": target, "overwrite": overwrite, "divided": divided, **self.options}
+        if source and not source.is_prose and not options.get("dialects"):
+            options["dialects"] = ("icu",)  # any will do, as its source's counts; naming one saves recognising it
+        document = read(data, self.name, self.format, **options)
+        return UnitFile(self, data, document, dict.fromkeys(old_plurals, True) | source.plurals if source else {})
 
 
 class UnitFile:
-    def __init__(self, reader: Reader, data: bytes, document: Document, model: Mapping[str, Unit]) -> None:
+    def __init__(self, reader: Reader, data: bytes, document: Document, model: Mapping[str, bool]) -> None:
         self.reader, self.data, self.document = reader, data, document
         self.buffer = next(iter(document.buffers.values()), None) or SourceBuffer("", ReadOptions(reader.name))
         self.is_archive = "" not in document.buffers
@@ -134,13 +136,22 @@ class UnitFile:
             else:
                 units = _strings(buffer, self.root, {} if document.bilingual else model)
             self.units += units
-        for unit in self.units:
-            _read_texts(unit, document.bilingual)
+        _read_texts(self.units, document.bilingual)
+
+    @cached_property
+    def plurals(self) -> dict[str, bool]:
+        """For each key, whether its string has forms."""
+        return {unit.key: bool(unit.forms) for unit in self.units}
 
     @cached_property
     def by_key(self) -> dict[str, Unit]:
         """Where a key stands twice, programs take the last."""
         return {unit.key: unit for unit in self.units}
+
+
+def is_listed(key: str) -> bool:
+    """Whether a key leads through a list, whose items are known only by their number."""
+    return any(map(str.isdigit, key.split(".")))
 
 
 def digest(text: str) -> str:
@@ -152,10 +163,11 @@ def _hash(text: str) -> str:
 
 
 def frame_of(spelled: Texts) -> str:
-    return digest(f"{spelled[0]}\0{spelled[2].rstrip()}") if spelled[0] or spelled[2].strip() else ""
+    """A digest of the markup before a paragraph's words, a dash, and one of that after them."""
+    return "-".join(side and digest(side)[:8] for side in (spelled[0], spelled[2].rstrip())).removesuffix("-")
 
 
-def _strings(buffer: SourceBuffer, root: Node, model: Mapping[str, Unit]) -> list[Unit]:
+def _strings(buffer: SourceBuffer, root: Node, model: Mapping[str, bool]) -> list[Unit]:
     units: list[Unit] = []
     by_key: dict[str, Unit] = {}
     leaves: list[tuple[int, int, Unit]] = []
@@ -163,7 +175,7 @@ def _strings(buffer: SourceBuffer, root: Node, model: Mapping[str, Unit]) -> lis
     for member in sorted(buffer.outline.members, key=lambda member: (member.start, -member.end, not member.is_group)):
         while member.end > group.member.end and group.parent:
             group = group.parent
-        key = _key(group, member.name)
+        key = group.prefix + member.name if member.name else _key(group, "")
         if model and key not in model and not member.is_group:
             member = _regrouped(member, group, model)
             key = _key(group, member.name)
@@ -190,36 +202,41 @@ def _key(group: Node, name: str) -> str:
     return group.prefix + name if name else group.prefix[:-1]
 
 
-def _regrouped(member: Member, group: Node, model: Mapping[str, Unit]) -> Member:
+def _regrouped(member: Member, group: Node, model: Mapping[str, bool]) -> Member:
     """Whether "item_other" is a plural form can't be told from a translation, which may have no other."""
     if member.form:
         name = member.name + member.form
         return replace(member, name=name, form="") if _key(group, name) in model else member
     for form in CATEGORIES:
         stem = member.name.removesuffix(form)
-        if stem != member.name and (plural := model.get(_key(group, stem))) and plural.forms:
+        if stem != member.name and model.get(_key(group, stem)):
             return replace(member, name=stem, form=form)
     return member
 
 
 def _fill(buffer: SourceBuffer, spans: list[tuple[int, int, Unit]]) -> None:
     """Give each segment to the unit whose span holds it."""
-    starts = [start for start, _, _ in spans]
-    for offset, segment in buffer.placed_segments:
-        if (index := bisect_right(starts, offset) - 1) >= 0 and offset <= spans[index][1]:
-            spans[index][2].segments.append(segment)
-            spans[index][2].offsets.append(offset)
+    starts = [span[0] for span in spans]
+    for offset, segment in buffer.placed_segments if spans else ():
+        start, end, unit = spans[bisect_right(starts, offset) - 1]
+        if start <= offset <= end:
+            unit.segments.append(segment)
+            unit.offsets.append(offset)
 
 
-def _read_texts(unit: Unit, bilingual: bool) -> None:
-    if bilingual:
-        unit.texts = tuple(dict.fromkeys([flatten(segment.text) for segment in unit.segments]))
-        unit.targets = tuple([flatten(segment.target or ()) for segment in unit.segments])
-        unit.draft = any(segment.draft for segment in unit.segments)
-    elif unit.forms or any(segment.text for segment in unit.segments):
-        unit.texts = unit.targets = tuple([flatten(segment.text) for segment in unit.segments])
-    else:
-        unit.texts = unit.targets = unit.spelled[1:2] if unit.block else unit.spelled
+def _read_texts(units: list[Unit], bilingual: bool) -> None:
+    for unit in units:
+        segments = unit.segments
+        if bilingual:
+            unit.texts = tuple(dict.fromkeys([flatten(segment.text) for segment in segments]))
+            unit.targets = tuple([flatten(segment.target or ()) for segment in segments])
+            unit.draft = any(segment.draft for segment in segments)
+        elif len(segments) == 1 and segments[0].text:
+            unit.texts = unit.targets = (flatten(segments[0].text),)
+        elif unit.forms or any(segment.text for segment in segments):
+            unit.texts = unit.targets = tuple([flatten(segment.text) for segment in segments])
+        else:
+            unit.texts = unit.targets = unit.spelled[1:2] if unit.block else unit.spelled
 
 
 def _blocks(buffer: SourceBuffer) -> list[Block]:

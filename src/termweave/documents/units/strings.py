@@ -20,6 +20,7 @@ class _Item:
     comment: str  # its own, up to where it starts
     text: str
     after: str  # the rest of its line
+    padding: str = ""  # before its separator
 
 
 class Editor:
@@ -152,7 +153,7 @@ class Editor:
             if not group.parent and last is opening:
                 gap = self.file.buffer.newline + gap
             if is_separated := bool(separator and items) and gap.lstrip().startswith(separator):
-                gap = gap.replace(separator, "", 1)
+                last.padding, _, gap = gap.partition(separator)
             line_end = found.start() if (found := LINE_END.search(gap)) else 0 if node or group.parent else len(gap)
             last.after, gap = gap[:line_end], gap[line_end:]
             if node:
@@ -198,7 +199,7 @@ class Editor:
         if items and old and not items[0].apart.strip():
             first = next(iter(old.values())).apart
             items[0].apart = first[len(first.rstrip()) :]
-        separators = [group.member.separator] * len(items)
+        separators = [item.padding + group.member.separator for item in items]
         if items and not ends_separated:
             separators[-1] = ""
         if not old:

@@ -19,9 +19,9 @@ _CELL_WITH_VALUE = re.compile(rb"""<(?:\w+:)?c\s(?>[^<>]*?\br=["']([A-Za-z]+)(\d
 def read_xlsx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[Entry]:
     """The visible sheets that have a header for the pair, or else all those without a header."""
     tables, errors = [], []
-    for sheet in _sheets(data, path):
+    for sheet in read_sheets(data, path):
         try:
-            rows = ((line, list(map(_text, values))) for line, values in enumerate(sheet, 1))
+            rows = ((line, list(map(cell_text, values))) for line, values in enumerate(sheet, 1))
             tables.append(Table(rows, source, target, path))
         except InputError as error:  # another sheet may be for this pair
             errors.append(error)
@@ -32,7 +32,7 @@ def read_xlsx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[
         yield from table.entries()
 
 
-def _sheets(data: bytes, path: StrPath) -> list[list[list[object]]]:
+def read_sheets(data: bytes, path: StrPath) -> list[list[list[object]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     archive = open_zip(data, path, MAX_UNPACKED_SIZE)
@@ -59,7 +59,7 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters[:8])))
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, str):
         return value.strip()
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,13 +1,12 @@
-"""A translation memory, whose exact matches are reused instead of translated."""
+"""A translation memory, whose matches are reused instead of translated."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, pairwise, repeat, tee
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, Protocol
 
-from termweave.corpora.tmx import read_tmx
 from termweave.documents.core.inline import (
     Named,
     codes_of,
@@ -17,23 +16,40 @@ from termweave.documents.core.inline import (
     merge,
     nest,
     partners,
-    split,
     trim,
 )
+from termweave.documents.messages.placeholders import Literal
+from termweave.documents.units.aligning import Index
+from termweave.documents.units.rewriting import with_codes
 from termweave.files import StrPath
 from termweave.glossary.glossary import Glossary
 from termweave.languages.sentences import sentences
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import WORD_MARK
-from termweave.translation.checking import check
-from termweave.translation.results import Notice, TermStatus, Translation
-
-if TYPE_CHECKING:
-    from termweave.translation.translator import Translator
+from termweave.translation.checking import BREACHES, check
+from termweave.translation.memory.adapting import adapt, loose_key
+from termweave.translation.memory.reading import read_units
+from termweave.translation.results import Notice, Translation
 
 Template = tuple[str | int, ...]  # a translation, with the number of the source's code in place of each code
 
 _REUSED = Notice("memory", "taken from the translation memory")
+_TRIES = 10  # of the stored sources that may be adapted to a text
+_CLOSE = 0.7  # the likeness from which a match is worth a reviewer's look
+
+
+class Streams(Protocol):
+    def stream(self, texts: Iterable[str | Marked], glossary: Any) -> Iterator[Translation]:
+        """As `Translator.stream`, whose options it may take too."""
+
+
+class CloseMatch(NamedTuple):
+    likeness: float
+    source: str
+    translation: str
+
+    def __str__(self) -> str:
+        return f'{self.likeness:.0%}: "{self.source}" is "{self.translation}"'
 
 
 class TranslationMemory:
@@ -43,16 +59,18 @@ class TranslationMemory:
         self._pair = source, target
         self._by_shape: dict[str, Template] = {}  # any code matches any code
         self._by_text: dict[str, str] = {}  # for memories that hold tags and placeholders as text
+        self._units: list[tuple[Marked, Marked]] = []
         for original, translation in units:
             original, translation = trim(nest(original))[1], trim(nest(translation))[1]
             if has_words(original) and has_words(translation):
+                self._units.append((original, translation))
                 self._by_text[_normal(flatten(original))] = flatten(translation)
                 if (template := _template(translation, codes_of(original))) is not None:
                     self._by_shape[_normal(_shape(original))] = template
 
     @classmethod
     def load(cls, paths: Sequence[StrPath], source: str, target: str) -> "TranslationMemory":
-        return cls(chain.from_iterable(read_tmx(path, source, target) for path in paths), source, target)
+        return cls(chain.from_iterable(read_units(path, source, target) for path in paths), source, target)
 
     def lookup(self, text: Marked) -> Marked | None:
         """The stored translation, with the codes of `text`. Only white space may differ."""
@@ -60,60 +78,109 @@ class TranslationMemory:
         if template := self._by_shape.get(_normal(_shape(text))):
             parts = tuple(part if isinstance(part, str) else codes[part] for part in template)
         elif stored := self._by_text.get(_normal(flatten(text))):
-            parts = _with_codes(stored, codes)
+            parts = with_codes(stored, codes)
         else:
             return None
-        return (
-            parts if len(codes_of(parts)) == len(set(codes_of(parts))) == len(codes) and nest(parts) == parts else None
-        )
+        return parts if _has_codes(parts, codes) else None
+
+    def adapted(self, text: Marked) -> tuple[Marked, str] | None:
+        """With the source that it was stored for, which differs in final punctuation, case, numbers or placeholders."""
+        for source, translation in reversed(
+            self._by_loose_key.get(loose_key(text), ())[-_TRIES:] if self._units else ()
+        ):
+            if (parts := adapt(source, translation, text, self._pair[1])) and _has_codes(parts, codes_of(text)):
+                return parts, flatten(source)
+        return None
+
+    def close_match(self, text: str) -> CloseMatch | None:
+        sources, index = self._index
+        for likeness, number in index.like(_normal(text))[:1]:
+            if likeness >= _CLOSE:
+                return CloseMatch(likeness, sources[number], self._by_text[sources[number]])
+        return None
 
     def stream(
         self,
-        translator: "Translator",
+        translator: Streams,
         texts: Iterable[str | Marked],
         glossary: Glossary | Iterable[Glossary | None] | None = None,
+        *,
+        must_obey: bool = False,
         **options: Any,
     ) -> Iterator[Translation]:
-        """As `Translator.stream`, which gets only the sentences that the memory lacks."""
+        """As `Translator.stream`, which gets only the sentences that the memory lacks.
+
+        A match that breaks the glossary is reported, or with `must_obey` not used.
+        """
         glossaries = repeat(glossary) if glossary is None or isinstance(glossary, Glossary) else glossary
-        plans, for_texts, for_terms = tee(zip(map(self._plan, texts), glossaries, strict=False), 3)
+        planned = ((self._plan(text, terms, must_obey), terms) for text, terms in zip(texts, glossaries, strict=False))
+        plans, for_texts, for_terms = tee(planned, 3)
         translations = translator.stream(
             (piece for plan, _ in for_texts for piece, stored in plan if stored is None),
             (terms for plan, terms in for_terms for _, stored in plan if stored is None),
             **options,
         )
-        for plan, terms in plans:
-            yield _join(
-                [next(translations) if found is None else self._result(piece, found, terms) for piece, found in plan]
-            )
+        for plan, _ in plans:
+            yield _join([found or self._with_close_match(next(translations)) for _, found in plan])
 
-    def _plan(self, text: str | Marked) -> list[tuple[str | Marked, Marked | None]]:
+    @cached_property
+    def _by_loose_key(self) -> dict[str, list[tuple[Marked, Marked]]]:
+        units: dict[str, list[tuple[Marked, Marked]]] = {}
+        for unit in self._units:
+            units.setdefault(loose_key(unit[0]), []).append(unit)
+        return units
+
+    @cached_property
+    def _index(self) -> tuple[list[str], Index]:
+        return (sources := list(self._by_text)), Index(sources)
+
+    def _with_close_match(self, result: Translation) -> Translation:
+        if not (close := self.close_match(result.source)):
+            return result
+        return replace(
+            result, warnings=(*result.warnings, Notice("memory-close", f"the memory has a match of {close}"))
+        )
+
+    def _plan(
+        self, text: str | Marked, glossary: Glossary | None, must_obey: bool
+    ) -> list[tuple[str | Marked, Translation | None]]:
         """The text in pieces, each with its stored translation or None."""
+
+        def reuse(piece: Marked) -> Translation | None:
+            found = self._reuse(piece, glossary or Glossary())
+            return None if must_obey and found and any(term.status in BREACHES for term in found.terms) else found
+
         parts = (text,) if isinstance(text, str) else text
-        if found := self._lookup_trimmed(parts):
+        if found := reuse(parts):
             return [(parts, found)]
-        plan = [(piece, self._lookup_trimmed(piece)) for piece in _sentences(parts, self._pair[0])]
+        pieces = _sentences(parts, self._pair[0]) if self._units else []
+        plan = [(piece, reuse(piece)) for piece in pieces if len(pieces) > 1]
         if not any(found for _, found in plan):
             return [(text, None)]
         return [(flatten(piece) if isinstance(text, str) else piece, found) for piece, found in plan]
 
-    def _lookup_trimmed(self, parts: Marked) -> Marked | None:
-        head, core, tail = trim(parts)
+    def _reuse(self, source: Marked, glossary: Glossary) -> Translation | None:
+        head, core, tail = trim(source)
+        notices = [_REUSED]
         if (found := self.lookup(core)) is None:
-            return None
-        originals = dict(zip(codes_of(core), codes_of(parts)[len(codes_of(head)) :], strict=False))
+            if not (adapted := self.adapted(core)):
+                return None
+            found = adapted[0]
+            notices.append(Notice("memory-adapted", f'adapted from the memory\'s translation of "{adapted[1]}"'))
+        originals = dict(zip(codes_of(core), codes_of(source)[len(codes_of(head)) :], strict=False))
         text = (part if isinstance(part, str) else originals[part] for part in found)
         # A plain text's translation must stay on its line.
-        return merge([*head, *(text if "\n" in flatten(core) else map_text(text, collapse)), *tail])
+        parts = merge([*head, *(text if "\n" in flatten(core) else map_text(text, collapse)), *tail])
+        checked = check(source, parts, glossary, self._pair)
+        for term in (term for term in checked.terms if term.status in BREACHES):
+            message = f'{term.status} term "{term.target}" in the memory\'s translation'
+            notices.append(Notice(f"term-{term.status}", message))
+        return replace(checked, parts=parts, warnings=tuple(notices))
 
-    def _result(self, source: str | Marked, parts: Marked, glossary: Glossary | None) -> Translation:
-        checked = check(source, parts, glossary or Glossary(), self._pair)
-        breaches = (
-            Notice(f"term-{term.status}", f'{term.status} term "{term.target}" in the memory\'s translation')
-            for term in checked.terms
-            if term.status in (TermStatus.MISSING, TermStatus.FORBIDDEN)
-        )
-        return replace(checked, parts=parts, warnings=(_REUSED, *breaches))
+
+def _has_codes(parts: Marked, codes: list[Code]) -> bool:
+    """Each of them once, well nested, and no other."""
+    return len(own := codes_of(parts)) == len(codes) and set(own) == set(codes) and nest(parts) == parts
 
 
 def _shape(parts: Marked) -> str:
@@ -137,17 +204,8 @@ def _template(translation: Marked, codes: list[Code]) -> Template | None:
 
 
 def _identity(code: Code) -> tuple[Role, str]:
-    return code.role, code.name if isinstance(code, Named) else code.raw
-
-
-def _with_codes(text: str, codes: list[Code]) -> Marked:
-    """The text with each code where its spelling stands. A code that stands too often comes twice."""
-    if not codes:
-        return (text,)
-    unused = {code.raw: [other for other in codes if other.raw == code.raw] for code in codes}
-    spellings = re.compile("|".join(map(re.escape, sorted(unused, key=len, reverse=True))))
-    queues = {raw: chain(same, repeat(same[0])) for raw, same in unused.items()}
-    return merge(split(spellings, text, lambda found: next(queues[found[0]])))
+    """A memory's codes are known by their names, and a string's placeholders by their spelling."""
+    return code.role, code.name if isinstance(code, Named) and not isinstance(code, Literal) else code.raw
 
 
 def _sentences(parts: Marked, language: str) -> list[Marked]:

@@ -1,0 +1,1 @@
+"""Translations on their way to a reviewer and back."""

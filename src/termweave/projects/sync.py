@@ -1,0 +1,158 @@
+"""`sync`: bringing every translation in line with its source."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from termweave.documents.registry import linked_anchors
+from termweave.projects import planning, recording
+from termweave.projects.drafting import Drafter, Progress
+from termweave.projects.journal import Journal, open_journal
+from termweave.projects.lock import State
+from termweave.projects.memory import project_memory
+from termweave.projects.planning import Spares
+from termweave.projects.project import Link, Project
+from termweave.projects.terms import Terms, load_terms
+from termweave.projects.tracking import Item, Status, Tracking, Work
+from termweave.projects.updating import bilingual, prose, strings
+from termweave.projects.updating.result import Updated
+from termweave.translation.memory import Streams
+
+if TYPE_CHECKING:
+    from termweave.translation.translator import Translator
+
+Load = Callable[[str | None, str, str], Streams]  # takes a model's name, and the two languages
+
+_ROUND = 500  # strings that are translated between two saves, or a tenth of a larger file
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What a sync did with one file, or would do."""
+
+    link: Link
+    counts: Counter[str] = field(default_factory=Counter)  # translated, copied, carried, adopted, stale, removed
+    doubtful: int = 0
+    is_changed: bool = False
+    is_skipped: bool = False
+
+
+class Models:
+    """Loads each model once, and only when it is asked for."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self._threads = threads
+        self._loaded: dict[str, Translator] = {}
+
+    def __call__(self, model: str | None, source: str, target: str) -> "Translator":
+        from termweave.translation.translator import Translator
+
+        if (name := model or f"{source}>{target}") not in self._loaded:
+            self._loaded[name] = Translator.load(model, source=source, target=target, threads=self._threads)
+        loaded = self._loaded[name]
+        return loaded if not model or loaded.target == target else loaded.with_pair(source, target)
+
+
+@dataclass(frozen=True, slots=True)
+class Sync:
+    project: Project
+    load: Load = field(default_factory=Models)
+    refreshes: bool = False
+    is_dry_run: bool = False
+    warn: Callable[[str], None] = lambda message: None
+    progress: Callable[[Link], AbstractContextManager[Progress]] = lambda link: nullcontext(lambda done, total: None)
+
+    def run(self, languages: Iterable[str] = ()) -> list[Outcome]:
+        project = self.project
+        with ExitStack() as stack:
+            journal = None if self.is_dry_run else stack.enter_context(open_journal(project, self.warn))
+            terms = load_terms(project, self.warn)
+            outcomes = [
+                one for name in project.languages(languages) for one in self._language(name, terms[name], journal)
+            ]
+        for outcome in outcomes:
+            outcome.is_skipped = bool(journal and outcome.link.place in journal.skipped)
+        return outcomes
+
+    def _language(self, language: str, terms: Terms, journal: Journal | None) -> Iterator[Outcome]:
+        project, target = self.project, self.project.settings.targets[language]
+        trackings, orphans = planning.track_language(project, language)
+        spares = Spares(project, language, trackings + orphans)
+        folder = project.settings.root / (target.model or "")
+        model = str(folder) if target.model and folder.is_dir() else target.model
+        translator = partial(self.load, model, project.settings.source, language)
+        memory = partial(project_memory, project, language, trackings, self.warn)
+        anchors = cache(lambda: linked_anchors(project.path(one.files.link.source) for one in trackings))
+        drafter = Drafter(target, terms, translator, memory, anchors)
+        for tracking in trackings:
+            drafter.progress = partial(self.progress, tracking.files.link)
+            yield self._file(tracking, spares, terms, drafter, journal)
+        for orphan in orphans:
+            if journal:
+                reason = "its source is gone" * planning.holds_persons_work(orphan)
+                journal.add(orphan.files, None, recording.remembered(orphan), reason)
+            yield Outcome(orphan.files.link, Counter(removed=len(orphan.gone)))
+        if journal and any(tracking.files.link.is_in_place for tracking in trackings):
+            journal.commit()  # the next language may be in the same file
+
+    def _file(
+        self, tracking: Tracking, spares: Spares, terms: Terms, drafter: Drafter, journal: Journal | None
+    ) -> Outcome:
+        link, done = tracking.files.link, set[str]()
+        outcome = Outcome(link)
+        while True:
+            planning.plan(tracking, spares, terms, self.refreshes, done)
+            goes_on = journal and planning.put_off(tracking, max(_ROUND, len(tracking.items) // 10))
+            if journal:
+                updated = self._update(tracking, drafter)
+                reason = updated.conflict or "a person's translation didn't fit its new place" * recording.has_lost(
+                    tracking, updated
+                )
+                outcome.is_changed |= (updated.file and updated.file.data) != (
+                    tracking.files.target and tracking.files.target.data
+                )
+                journal.add(tracking.files, updated.file, recording.record(tracking, updated, terms), reason)
+            _count(outcome, tracking, is_first=not done)
+            if not (journal and goes_on):
+                return outcome
+            journal.commit()
+            if link.place in journal.skipped:
+                return outcome
+            done |= {item.source.key for item in tracking.items if item.work is Work.TRANSLATE}
+            tracking = planning.track(self.project.open_link(link))
+
+    def _update(self, tracking: Tracking, drafter: Drafter) -> Updated:
+        files = tracking.files
+        if files.link.is_locked:
+            return Updated(files.target, {item: item.target for item in tracking.items if item.target})
+        kind = prose if files.source.is_prose else bilingual if tracking.is_bilingual else strings
+        updated: Updated = kind.update(self.project, tracking, drafter)
+        return updated
+
+
+def _count(outcome: Outcome, tracking: Tracking, is_first: bool) -> None:
+    for item in tracking.items:
+        if name := _what_happened(item):
+            outcome.counts[name] += is_first or name == "translated"
+        outcome.doubtful += any(not warning.startswith("memory:") for warning in item.warnings)
+    if not tracking.files.link.is_locked:
+        outcome.counts["removed"] += sum(bool(unit) for _, unit in tracking.gone)
+    outcome.counts["renamed"] += bool(tracking.files.moved_from)
+    outcome.counts = +outcome.counts
+
+
+def _what_happened(item: Item) -> str | None:
+    if item.work is Work.TRANSLATE:
+        return "translated" if item.state is State.MACHINE else "copied"
+    if item.work is Work.COPY:
+        return "copied"
+    if item.status is Status.STALE:
+        return "stale"
+    if item.saved:
+        return "carried"
+    if item.status is Status.PERSON and not item.is_untouched:
+        return "adopted"
+    return None
