@@ -121,7 +121,7 @@ class Glossary:
     def _candidates(self, text: str, language: Language, target: Language) -> Iterator[_Candidate]:
         tokens = tokenise(text)
         texts = [token.text for token in tokens]
-        readings = list(map(language.readings, texts))
+        readings = [language.readings_at(tokens, index) for index in range(len(tokens))]
         for depth, layer in enumerate(reversed(self._layers)):
             for first in range(len(tokens)):
                 for last, entries in layer.walk(readings, first):
@@ -130,6 +130,8 @@ class Glossary:
                     start, end, written = tokens[first].start, tokens[last].end, texts[first : last + 1]
                     for entry in () if splits_code(text, start, end) else entries:
                         term = words(entry.source)
+                        if not language.has_edges(term, tokens, first, last):
+                            continue
                         inflected = " ".join(term).casefold() != " ".join(written).casefold()
                         if not _fits(entry, term, written, inflected, language):
                             continue

@@ -16,7 +16,8 @@ _CLASSES = {
     "compounding.Dutch": "nl",
     "compounding.Luxembourgish": "lb",
     "compounding.Nordic": "da nb nn no sv is",
-    "compounding.Compounding": "fi et hu",
+    "compounding.Compounding": "et hu",
+    "finnish.Finnish": "fi",
     "romance.French": "fr",
     "romance.Spanish": "es",
     "romance.Portuguese": "pt",
@@ -24,7 +25,10 @@ _CLASSES = {
     "romance.Catalan": "ca",
     "romance.Galician": "gl",
     "unspaced.Chinese": "zh yue",
-    "unspaced.Unspaced": "ja th lo km my bo",
+    "unspaced.Unspaced": "th lo km my bo",
+    "japanese.Japanese": "ja",
+    "korean.Korean": "ko",
+    "arabic.Arabic": "ar",
 }
 _BY_CODE = {code: name for name, codes in _CLASSES.items() for code in codes.split()}
 

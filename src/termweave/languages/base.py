@@ -5,6 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import regex
+
 from termweave.languages.dictionary import listed_lemma
 from termweave.languages.genders import Genders
 from termweave.languages.grammar import Address, Fitting, Slot, Use
@@ -27,6 +29,10 @@ class Language:
     """Words stand between spaces, and each has one form. Subclasses override what they know better."""
 
     spaced = True
+    word = regex.compile(r"\p{L}+")  # where no spaces show a word, it matches about as much text as one takes
+    has_own_script = False  # a word of another language shows by its letters, without a dictionary
+    has_proclitics = False  # articles or prepositions are joined to the start of a word
+    numerals: tuple[str, ...] = ()  # for 0 to 9, the letters that are written for that digit
     has_dictionary = False
     has_title_case = False  # headings give most words a capital
     capitalises_nouns = False
@@ -118,6 +124,18 @@ class Language:
     def readings(self, word: str) -> frozenset[str]:
         """The case-folded words that a source term may have where a text has `word`."""
         return frozenset(form.casefold() for form in (word, *self.lemmas(word))) | self.relatives(word)
+
+    def readings_at(self, tokens: Sequence[Token], index: int) -> frozenset[str]:
+        """A token's `readings` in its text. One of them may be several tokens, with spaces between them."""
+        return self.readings(tokens[index].text)
+
+    def has_edges(self, term: Sequence[str], tokens: Sequence[Token], first: int, last: int) -> bool:
+        """Whether a term may stand at `tokens[first : last + 1]`, which is not so within another word."""
+        return True
+
+    def continues_word(self, piece: str) -> bool:
+        """Whether a subword that follows a term makes another word of it."""
+        return self.spaced and piece[:1].isalnum()
 
     def is_form_of(self, term: Sequence[str], written: Sequence[str], is_noun: bool) -> bool:
         """Whether words that are among a term's `readings` really inflect it, and not the other way round."""

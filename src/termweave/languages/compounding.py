@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from termweave.languages.base import memoised, word_set
+from termweave.languages.dictionary import listed_forms
 from termweave.languages.inflecting import LONGEST_WORD, Inflecting
 from termweave.languages.tokens import Token, takes_any_case
 from termweave.text.subwords import Span
@@ -13,12 +15,43 @@ _SHORT = 4  # a term of so few letters occurs by chance in many words
 _PARTICLE_REACH = 40  # tokens
 
 
+@lru_cache(maxsize=1 << 10)
+def _shapes(forms: frozenset[str], stems: frozenset[str]) -> tuple[list[str], re.Pattern[str]]:
+    """What a compound may hold of a term, longest first, and a quick test of whether it can hold any."""
+    shapes = sorted((shape for shape in forms | stems if len(shape) >= _SHORTEST_PART), key=len, reverse=True)
+    return shapes, re.compile("|".join({re.escape(shape[:_SHORTEST_PART]) for shape in shapes}))
+
+
 class Compounding(Inflecting):
     hyphenates_compounds = True
     links: tuple[str, ...] = ("",)  # what may stand between the parts of a compound
     affixes: frozenset[str] = frozenset()  # they look like words, but derive a new word instead of compounding
     particles: frozenset[str] = frozenset()  # of separable verbs
     conjunctions: frozenset[str] = frozenset()  # that may follow a particle at the end of its clause
+    endings: tuple[str, ...] = ()  # the regular ones, since the dictionary lacks many a word's forms
+
+    @memoised
+    def relatives(self, word: str) -> frozenset[str]:
+        return super().relatives(word) | {form.casefold() for form in self._unlisted_forms(word)}
+
+    @memoised
+    def readings(self, word: str) -> frozenset[str]:
+        """Every word of a source is read, so its unlisted forms are left to `is_form_of`, which few words reach."""
+        stems = (word.removesuffix(ending) for ending in self.endings if len(word) - len(ending) > _SHORT)
+        return super().relatives(word) | {form.casefold() for form in (*stems, *self.lemmas(word))}
+
+    def is_form_of(self, term: Sequence[str], written: Sequence[str], is_noun: bool) -> bool:
+        unlisted = map(str.casefold, self._unlisted_forms(term[0]))
+        return super().is_form_of(term, written, is_noun) or written[0].casefold() in unlisted
+
+    def _unlisted_forms(self, word: str) -> Iterator[str]:
+        """Forms that the dictionary lacks, or has under another lemma. A short word's are too often other words."""
+        word = self.listed_spelling(word) or word
+        for form in (word + ending for ending in self.endings if len(word) > _SHORT and word.isalpha()):
+            lemma = self.listed(self.listed_spelling(form) or form)
+            is_stray = lemma == form and form.islower() and not listed_forms(form, self.code)
+            if lemma is None or is_stray or not self.listed(word) or self.listed(lemma) == word:
+                yield form
 
     def is_word(self, word: str) -> bool:
         if super().is_word(word):
@@ -77,12 +110,12 @@ class Compounding(Inflecting):
         """The span holds only the term's part of the compound."""
         forms = self.relatives(term) if inflect else frozenset({term.casefold()})
         stems = self._compounding_forms(term) if inflect else forms
-        shapes = sorted((shape for shape in forms | stems if len(shape) > 2), key=len, reverse=True)
+        shapes, beginnings = _shapes(forms, stems)
         for token in tokens:
             word = token.text.lower()
             if (folded := word.casefold()) in stems and folded == term.casefold() + "s":  # "Rechnungs- und Lieferdatum"
                 yield token.start, token.end
-            if folded in forms or not len(term) + 2 < len(word) <= LONGEST_WORD:
+            if folded in forms or not len(term) + 2 < len(word) <= LONGEST_WORD or not beginnings.search(folded):
                 continue
             for shape in shapes:
                 if (place := folded.find(shape)) < 0:
@@ -134,6 +167,17 @@ class Compounding(Inflecting):
 
 class Nordic(Compounding):
     links = ("", "s", "e")
+    endings = tuple(
+        ending + case
+        for ending in ("", *["a", "e", "n", "t", "en", "et", "er", "ar", "na", "erna", "arna", "ene"])
+        for case in ("", "s")
+    )
+
+    def _unlisted_forms(self, word: str) -> Iterator[str]:
+        """A participle is listed as a verb's form, and as the lemma of its other forms."""
+        yield from super()._unlisted_forms(word)
+        for form in listed_forms(word.lower(), self.code):
+            yield from listed_forms(form, self.code) if len(form) > len(word) and form[-1] in "dtn" else ()
 
 
 class Luxembourgish(Compounding):

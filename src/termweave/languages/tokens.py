@@ -10,12 +10,18 @@ import regex
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー\p{Hangul}"
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}\u00ad\u200c\u200d]--[{_UNSPACED}]]+"
 # Spaces and hyphens only separate, so "top-level" is "top level". A menu's access key may lie within a word.
-_TOKEN = regex.compile(rf"{_LETTERS}(?:(?:_+|&(?=\p{{Ll}})){_LETTERS})*|[^\s\-‐‑\u200b]", regex.V1)
-_NOISE = str.maketrans({"’": "'", "\u00ad": None, "\u200c": None, "\u200d": None})
+_WORD = rf"{_LETTERS}(?:(?:_+|&(?=\p{{Ll}})){_LETTERS})*"
+_CHARACTER = r"[^\s\-‐‑\u200b][\u1160-\u11ff\u3099\u309a]*"  # with the rest of a decomposed syllable
+_ARABIC_PREFIX = r"[\u0621-\u064a]{1,5}(?=[A-Za-z])"  # an article or a preposition, joined to a Latin word
+_TOKEN = regex.compile(f"{_ARABIC_PREFIX}|{_WORD}|{_CHARACTER}", regex.V1)
+_INVISIBLE = "\u00ad\u200c\u200d"
+_ARABIC_OPTIONAL = "\u0640\u064b\u064c\u064d\u064e\u064f\u0650\u0651\u0652\u0670"  # the stretching stroke; vowel signs
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_NOISE = str.maketrans("’", "'", _INVISIBLE + _ARABIC_OPTIONAL) | _FULL_WIDTH
 
 
 class Token(NamedTuple):
-    text: str  # as written, but composed and without invisible characters
+    text: str  # as written, but composed, in ordinary width, and without invisible or optional characters
     start: int
     end: int
 
@@ -38,7 +44,7 @@ def takes_any_case(term: str) -> bool:
 
 def _clean(token: str) -> str:
     if not token.isascii():
-        token = unicodedata.normalize("NFC", token.translate(_NOISE))
+        token = unicodedata.normalize("NFC", token.translate(_NOISE)) or token
     if len(token) > 1 and token.count("_") + token.count("&") == 1:
         return token.replace("_", "").replace("&", "")
     return token

@@ -48,7 +48,7 @@ class Direction:
     @cached_property
     def continues_word(self) -> NDArray[np.bool_]:
         pieces = self.checkpoint.target_vocabulary.pieces
-        return np.array([self.target.spaced and piece[:1].isalnum() for piece in pieces])
+        return np.array([self.target.continues_word(piece) for piece in pieces])
 
     def job_for(self, request: Request) -> tuple[Job, Ints]:
         """The job, and for each token within its source's frame, its span in the request's text."""
@@ -110,7 +110,7 @@ class Direction:
     def _spellings(self, texts: Iterable[str], attached: bool = False) -> tuple[Tokens, ...]:
         vocabulary, texts = self.checkpoint.target_vocabulary, list(texts)
         found: Sequence[Tokens] = [vocabulary.encode(text).tokens for text in texts]
-        if attached or not self.target.spaced:
+        if attached or self.target.has_proclitics or not self.target.spaced:
             found = [*found, *(_attached(vocabulary, text) for text in texts)]
         return tuple(filter(None, dict.fromkeys(found)))
 

@@ -33,6 +33,7 @@ class GermanWords(Compounding):
         "herein herunter hervor hin hinauf hinaus hinein hinunter hinzu hoch los mit nach nieder offen sicher statt "
         "teil um unter über voraus vor vorbei wahr weg weiter wieder wiederher zu zurück zusammen zwischen"
     )
+    endings = (*ADJECTIVE_ENDINGS, "n", "s")
     conjunctions = word_set("und oder bzw sowie wie als")
     function_words = word_set(
         "der die das den dem des ein eine einen einem einer eines kein keine dieser diese dieses diesem diesen "
@@ -82,6 +83,22 @@ class GermanWords(Compounding):
             participles = [form for form in (*found, small + "d") if form.endswith(("t", "nd")) or "ge" in form[:-3]]
             found |= {form.casefold() + ending for form in participles for ending in ("", *ADJECTIVE_ENDINGS)}
         return frozenset(found)
+
+    def _unlisted_forms(self, word: str) -> Iterator[str]:
+        derived = word + ("s" if word.islower() else "er")  # "bereits", "Aufrufer"
+        if not word.endswith("en"):
+            yield from (form for form in super()._unlisted_forms(word) if form != derived)
+        if not word.islower():
+            return
+        if split := self.split_particle(word):
+            particle, verb = split
+            forms = (particle + form for form in (*self.relatives(verb), "zu" + verb))
+            yield from (form for form in forms if not self.listed(form.capitalize()))  # "Zugriff" is a noun
+        # The weak verb's "vermisst" is listed as an adjective, and a new verb isn't listed at all.
+        stem = re.sub("(?<=e[lr])n$|en$", "", word)
+        past = stem + ("et" if re.search("([dt]|[^aeiouäöülrhmn][mn]|chn)$", stem) else "t")
+        if stem != word and len(stem) > 3 and (self.listed(past + "e") in (word, past) or not self.listed(word)):
+            yield from (past, "ge" + past, stem + "e")
 
     def is_homograph(self, term: str, word: str) -> bool:
         """The verb "speichern" is spelled like a form of the noun "Speicher"."""

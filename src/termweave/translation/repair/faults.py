@@ -59,7 +59,7 @@ class Fault:
 
 
 def find_faults(draft: Draft, sentence: Sentence, backend: Backend, with_terms: bool) -> list[Fault]:
-    faults = [*_placeholders(draft, sentence), *_loops(draft, sentence), *_copies(draft, sentence, backend)]
+    faults = [*_placeholders(draft, sentence), *_loops(draft, sentence, backend), *_copies(draft, sentence, backend)]
     faults += islice(_content(draft, sentence, backend), 1)
     faults += [Fault(FaultKind.UNKNOWN, target=found.span()) for found in regex.finditer(UNKNOWN_MARK, draft.text)]
     if with_terms:
@@ -83,9 +83,10 @@ def _placeholders(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
         yield Fault(FaultKind.ORDER)
 
 
-def _loops(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
+def _loops(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:
     """The span is what could be cut out."""
-    patterns = (_REPEATS, _ECHO) if len(sentence.text.split()) < 4 else (_REPEATS,)
+    length = len(sentence.text.split() if backend.source.spaced else backend.source.word.findall(sentence.text))
+    patterns = (_REPEATS, _ECHO) if length < 4 else (_REPEATS,)
     for pattern in patterns:
         if (found := pattern.search(draft.text)) and not _repeats_itself(sentence.text):
             yield Fault(FaultKind.LOOP, target=(found.end(found.lastindex or 0), found.end()))
@@ -106,11 +107,12 @@ def _copies(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Faul
     if backend.source is backend.target:
         return
     pinned = {place for pin in sentence.pins for place in range(*pin.span)}
-    source = [found for found in _WORD.finditer(sentence.text) if found.start() not in pinned]
+    source = [found for found in backend.source.word.finditer(sentence.text) if found.start() not in pinned]
     # A capital inside a sentence marks a name, unless the sentence is a title.
     named = any(found[0].islower() and len(found[0]) > 4 for found in source)
     common = {found[0].lower() for found in source if found[0].islower() or not (named and found.start())}
-    target = [found for found in _WORD.finditer(draft.text) if draft.is_free(found.span())]
+    word_pattern = (backend.target if backend.source.spaced else backend.source).word  # a copy is cut as its source is
+    target = [found for found in word_pattern.finditer(draft.text) if draft.is_free(found.span())]
     copied = [found[0].lower() in common for found in target]
     runs = [
         list(run) for is_copy, run in groupby(zip(target, copied, strict=True), key=lambda pair: pair[1]) if is_copy
@@ -119,6 +121,8 @@ def _copies(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Faul
         return
 
     def is_foreign(word: str) -> bool:
+        if backend.target.has_own_script and word.islower() and backend.source.is_word(word):
+            return True
         if not backend.source.has_dictionary or not backend.target.has_dictionary:
             return len(source) > 2 and all(copied)
         if word.lower() in backend.source.function_words:  # dictionaries list these as loans
@@ -154,17 +158,18 @@ def _content(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fau
         for is_neglected, run in groupby(range(len(neglected)), key=neglected.__getitem__):
             tokens = list(run)
             span = int(attention.source[tokens[0], 0]), int(attention.source[tokens[-1], 1])
-            if is_neglected and len(_WORD.findall(text, *span)) >= 5:
+            if is_neglected and len(backend.source.word.findall(text, *span)) >= 5:
                 yield Fault(FaultKind.OMISSION, span)
-    digits = _digits(draft.text)
+    digits = _digits(draft.text, backend.target.numerals)
     for found in _NUMBER.finditer(text):
         number = _digits(found[0]).strip("0")
         if number not in digits and (len(number), number) > (2, "24"):  # hours and small numbers are rightly rewritten
             yield Fault(FaultKind.OMISSION, found.span())
 
 
-def _digits(text: str) -> str:
+def _digits(text: str, numerals: tuple[str, ...] = ()) -> str:
     """The text's digits, of whatever script, in ASCII."""
+    text = text.translate({ord(letter): str(digit) for digit, letters in enumerate(numerals) for letter in letters})
     return "".join(str(int(digit)) for digit in regex.findall(r"\d", text) if digit.isdecimal())
 
 
