@@ -38,6 +38,13 @@ def test_json_lines_keep_their_fields_and_their_own_terms_win(run, tmp_path):
     assert [(row["place"], row["terms"][0]["status"]) for row in report] == [("line 1", "placed"), ("line 3", "placed")]
 
 
+@pytest.mark.parametrize("name", ["in.txt", "in.md"])
+def test_formality_for_lines_and_documents(run, tmp_path, name):
+    (tmp_path / name).write_text("You can close your window.\n")
+    formal, informal = (run("translate", tmp_path / name, *T5, "--formality", one)[1] for one in ("more", "less"))
+    assert formal.startswith("Sie können Ihr") and informal.startswith("Du kannst dein")
+
+
 def test_n_best_keeps_one_line_for_each_line(run, tmp_path):
     (tmp_path / "in.txt").write_text("Nobody expected so much snow.\n")
     [line] = run("translate", tmp_path / "in.txt", *T5, "--n-best", 3)[1].splitlines()
@@ -111,3 +118,11 @@ def test_align_writes_links_and_a_plot(run, tmp_path):
     (tmp_path / "de").write_text("eins\nzwei\ndrei\n")
     code, _, err = run("align", tmp_path / "en", tmp_path / "de", *T5)
     assert (code, "equal lengths" in err) == (2, True)
+
+
+def test_an_unconfirmed_form_is_told_on_the_terminal_and_in_both_reports(run, tmp_path):
+    """Of Romanian only a dictionary is known, so no forced form is confirmed."""
+    (tmp_path / "in.jsonl").write_text(json.dumps({"source": "Open the folder.", "terms": [["folder", "sertar"]]}))
+    for report in (tmp_path / "report.jsonl", tmp_path / "report.html"):
+        _, _, err = run("translate", tmp_path / "in.jsonl", *T5[:2], "--to", "ro", *T5[4:], "--report", report)
+        assert "check the form of" in err and "check the form of" in report.read_text()

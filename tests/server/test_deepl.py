@@ -43,6 +43,20 @@ def test_languages(client):
     ]
 
 
+def test_formality_for_texts_and_documents(client, server):
+    asked = ("more", "prefer_more", "less", "prefer_less")
+    texts = [client.translate_text("You can close your window.", **PAIR, formality=one).text for one in asked]
+    assert [("Sie" in text, "dein" in text) for text in texts] == [(True, False)] * 2 + [(False, True)] * 2
+    output = io.BytesIO()
+    client.translate_document(b"You can close your window.", output, **PAIR, filename="a.txt", formality="less")
+    assert output.getvalue().decode() == texts[2]
+
+    supported = {one.code: one.supports_formality for one in client.get_target_languages()}
+    features = {one["lang"].upper(): "formality" in one["features"] for one in server.get("/v3/languages").json()}
+    assert (supported["DE"], supported["RO"]) == (features["DE"], features["RO"]) == (True, False)
+    assert client.translate_text("The house", target_lang="RO", formality="prefer_less").text.startswith("Casa")
+
+
 def test_the_servers_glossary_has_a_column_for_each_pair(client):
     assert "Leitstand" in client.translate_text("Open the dashboard.", target_lang="de-AT").text
     assert "pupitre" in client.translate_text("Open the dashboard.", target_lang="FR").text
@@ -201,7 +215,7 @@ def test_forms_repeat_texts_and_may_carry_the_key(server):
         ({"target_lang": "JA"}, 400, "doesn't translate en to ja; it serves en-de, en-fr, en-ro"),
         ({"target_lang": "../model"}, 400, "unknown language"),
         ({"text": []}, 400, "text:"),
-        ({"formality": "more"}, 400, "prefer_more"),
+        ({"formality": "more", "target_lang": "RO"}, 400, "formality: is not supported for Romanian"),
         ({"glossary_id": "x", "source_lang": None}, 400, "needs source_lang"),
         ({"glossary_id": "x"}, 404, "no glossary"),
         ({"text": ["a <b>"], "tag_handling": "xml"}, 400, "not well-formed"),

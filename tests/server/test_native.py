@@ -31,6 +31,19 @@ def test_a_requests_own_entries_win(server):
     assert "Cockpit" in translate(server, "Open the dashboard.", **fields).json()["translations"][0]["text"]
 
 
+def test_formality(server):
+    asked = {"texts": ["You can close your window."], "source": "en", "formality": "less"}
+    german, romanian = (server.post("/api/v1/translate", json=asked | {"target": one}) for one in ("de", "ro"))
+    assert german.json()["translations"][0]["text"].startswith("Du kannst dein")
+    assert romanian.status_code == 400
+
+
+def test_an_unconfirmed_form_is_reported(server):
+    asked = {"texts": ["Open the folder."], "source": "en", "target": "ro", "glossary": [["folder", "sertar"]]}
+    [result] = server.post("/api/v1/translate", json=asked).json()["translations"]
+    assert [one["kind"] for one in result["warnings"]] == ["term-form"]
+
+
 def test_a_missed_term_is_reported(server):
     entry = {"source": "house", "targets": ["Palast"]}
     [result] = translate(server, "The house is old.", glossary=[entry], terms="off").json()["translations"]

@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -31,6 +31,9 @@ def command(
     model: options.Models = None,
     glossary: options.Glossaries = None,
     terms: Annotated[str, Option(metavar="METHOD", help=_METHODS)] = "auto",
+    formality: Annotated[
+        Literal["more", "less"] | None, Option(help="Address the reader formally, or informally, throughout.")
+    ] = None,
     report: Annotated[Path | None, Option(metavar="OUT", help="Terms and warnings, as .jsonl or .html.")] = None,
     format: Annotated[str | None, Option(metavar="FORMAT", help=f"jsonl, {', '.join(documents.FORMATS)}.")] = None,
     encoding: options.Encoding = None,
@@ -75,7 +78,7 @@ def command(
         model, source=source, target=target, precision=precision, device=device, threads=threads, shortcuts=shortcuts
     )
     pair = translator.source, translator.target
-    settings = {"terms": terms, "beam": beam, "n_best": n_best}
+    settings = {"terms": terms, "beam": beam, "n_best": n_best, "formality": formality}
     session = Session(translator, options.load_glossaries(glossary, *pair), settings, overwrite)
     session.syntax = {"dialects": dialect or (), "placeholders": placeholder or (), "refresh": refresh}
     if memory:

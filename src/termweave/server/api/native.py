@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, Json, StringConstraints, With
 from termweave.glossary.entries import MAX_TERM_LENGTH, Entry
 from termweave.languages.codes import english_name
 from termweave.server.api.texts import SegmentedText
-from termweave.server.api.translating import RequestedGlossaries, Translated, check_size
+from termweave.server.api.translating import RequestedGlossaries, Translated, check_size, formality_for
 from termweave.server.http import limits
 from termweave.server.http.bodies import DOWNLOAD, JSON, Fields, Uploaded, download, parsed
 from termweave.server.http.keys import HEADER_KEY
@@ -64,17 +64,18 @@ class NativeFields(Fields):
     target: str = Field(examples=["de"])
 
 
-class WithGlossary(NativeFields):
+class TranslationFields(NativeFields):
     source: str = Field("auto", examples=["en"])
     glossary: list[GlossaryEntry] = Field([])
     glossary_ids: list[str] = Field([], max_length=limits.GLOSSARIES_PER_REQUEST)
+    formality: Literal["more", "less"] | None = Field(None, description="How the reader is addressed.")
 
     @property
     def glossaries(self) -> RequestedGlossaries:
         return RequestedGlossaries(self.glossary_ids, [Entry(**dict(entry)) for entry in self.glossary])
 
 
-class TranslateRequest(WithGlossary):
+class TranslateRequest(TranslationFields):
     size_limit = limits.GLOSSARY_BODY
 
     texts: list[str] = Field(examples=[["Open the folder."]])
@@ -132,6 +133,7 @@ def translate(
     check_size(asked.texts)
     texts = [SegmentedText(text, [text], lambda results: results[0].text) for text in asked.texts]
     options = asked.model_dump(include={"terms", "beam", "n_best"})
+    options["formality"] = formality_for(asked.target, asked.formality)
     done = service.translating.translate(texts, asked.source, asked.target, asked.glossaries, check_client, **options)
     return {"translations": [_result(one) for one in done]}
 
@@ -183,7 +185,7 @@ def read_glossary(
         return {"glossary": [GlossaryEntry.model_construct(**{n: getattr(one, n) for n in names}) for one in entries]}
 
 
-class DocumentRequest(Uploaded, WithGlossary):
+class DocumentRequest(Uploaded, TranslationFields):
     lists = ("glossary_ids",)
 
     glossary: Json[list[GlossaryEntry]] = Field([], description="As JSON.")
@@ -191,10 +193,10 @@ class DocumentRequest(Uploaded, WithGlossary):
 
 @router.post("/documents", status_code=202, openapi_extra=DocumentRequest.documented())
 def submit_document(asked: Annotated[DocumentRequest, parsed(DocumentRequest)], service: TheService) -> dict[str, str]:
+    file, formality = asked.file, formality_for(asked.target, asked.formality)
     with service.heavy:
-        return {
-            "key": service.jobs.submit(asked.file.data, asked.file.name, asked.source, asked.target, asked.glossaries)
-        }
+        key = service.jobs.submit(file.data, file.name, asked.source, asked.target, asked.glossaries, formality)
+    return {"key": key}
 
 
 @router.get("/documents/{key}")

@@ -10,7 +10,9 @@ from termweave.checkpoints.coverage import closest
 from termweave.errors import InputError, LimitError
 from termweave.glossary.entries import Entry
 from termweave.glossary.glossary import Glossary
+from termweave.languages import language_of
 from termweave.languages.codes import english_name, normalise
+from termweave.languages.grammar import Formality
 from termweave.server.api.deepl.dictionaries import dictionary_pair
 from termweave.server.api.texts import SegmentedText
 from termweave.server.catalogue import Catalogue, Pair
@@ -91,6 +93,17 @@ class Translating:
                         check_client()
                     done[index] = Translated(sources[index], texts[index].join(results), results)
         return done
+
+
+def formality_for(target: str, asked: str | None) -> Formality | None:
+    """In DeepL's words: what is only preferred is dropped where the language doesn't have it, and the rest refused."""
+    if asked in (None, "default"):
+        return None
+    if language_of(normalise(target)).addresses_formally:
+        return Formality(str(asked).removeprefix("prefer_"))
+    if asked in tuple(Formality):
+        raise InputError(f"is not supported for {english_name(normalise(target))}", "formality")
+    return None
 
 
 def check_size(texts: Sequence[str]) -> None:

@@ -20,7 +20,7 @@ _SCHEMA = (
         id TEXT PRIMARY KEY, expires REAL NOT NULL, status TEXT NOT NULL, size INTEGER NOT NULL,
         name TEXT NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, characters INTEGER NOT NULL,
         outcome TEXT,  -- JSON: the error, or the counts of terms and the warnings
-        terms TEXT,  -- JSON: the glossaries that the upload asked for
+        terms TEXT,  -- JSON: the glossaries and the formality that the upload asked for
         content BLOB NOT NULL)  -- the upload, and then its translation""",
 )
 

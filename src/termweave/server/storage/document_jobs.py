@@ -15,6 +15,7 @@ from termweave import documents
 from termweave.documents.core.inline import texts_of
 from termweave.errors import LimitError, TermweaveError
 from termweave.languages.codes import normalise
+from termweave.languages.grammar import Formality
 from termweave.server.api.translating import RequestedGlossaries, Translating
 from termweave.server.http import limits
 from termweave.server.http.logs import FAILURE, log_failure
@@ -24,7 +25,11 @@ from termweave.translation.documents import translate_document
 
 _AT_ONCE = 3  # so that a long document doesn't hold up a short one
 _LISTED_WARNINGS = 100
-_TERMS = TypeAdapter(RequestedGlossaries)
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked(RequestedGlossaries):
+    formality: Formality | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +57,7 @@ class DocumentState:
     outcome: Outcome
 
 
-_OUTCOME = TypeAdapter(Outcome)
+_ASKED, _OUTCOME = TypeAdapter(_Asked), TypeAdapter(Outcome)
 
 
 class _AbandonedError(Exception):
@@ -73,7 +78,15 @@ class DocumentJobs:
         self._lock = threading.RLock()  # cancelling a future calls `_forget` again
         translating.metrics.documents.set_function(lambda: len(self._unfinished))
 
-    def submit(self, data: bytes, name: str, source: str | None, target: str, terms: RequestedGlossaries) -> str:
+    def submit(
+        self,
+        data: bytes,
+        name: str,
+        source: str | None,
+        target: str,
+        terms: RequestedGlossaries,
+        formality: Formality | None = None,
+    ) -> str:
         """Refuses now what can be known to fail. Gives the document's key."""
         document = documents.read(data, name, target=(target := normalise(target)))
         words = [text for segment in document.pending for text in texts_of(segment.text)]
@@ -81,7 +94,10 @@ class DocumentJobs:
             raise LimitError(f"has {characters:,} characters, past the limit of {limits.DOCUMENT_CHARACTERS:,}", name)
         [(source, _)] = self._translating.sources([" ".join(words)], source, target)
         self._translating.glossary(self._translating.catalogue.find(source, target), terms)
-        key, asked = secrets.token_hex(32).upper(), _TERMS.dump_json(terms).decode()
+        key, asked = (
+            secrets.token_hex(32).upper(),
+            _ASKED.dump_json(_Asked(terms.ids, terms.entries, formality)).decode(),
+        )
         size, expires = len(data) + len(asked), time.time() + limits.QUEUED_SECONDS
         with self._database.transaction(write=True) as connection:
             count, held = connection.execute("SELECT count(*), total(size) FROM documents").fetchone()
@@ -190,11 +206,13 @@ class DocumentJobs:
             if not (row := connection.execute(query, (id,)).fetchone()):
                 raise _AbandonedError
         pair = self._translating.catalogue.find(row["source"], row["target"])
+        asked = _ASKED.validate_json(row["terms"])
         translated = translate_document(
             documents.read(row["content"], row["name"], source=row["source"], target=row["target"]),
             self._translating.catalogue.translator(pair),
-            self._translating.glossary(pair, _TERMS.validate_json(row["terms"])),
+            self._translating.glossary(pair, asked),
             progress=advance,
+            formality=asked.formality,
         )
         terms: Counter[str] = Counter()
         warnings = []

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from termweave.documents import format_of
 from termweave.errors import InputError
 from termweave.server.api.deepl.text import Options
+from termweave.server.api.translating import formality_for
 from termweave.server.http.bodies import DOWNLOAD, Fields, Uploaded, download, file_name, parsed
 from termweave.server.http.keys import HEADER_KEY
 from termweave.server.http.refusals import Problem, Refusal
@@ -53,8 +54,9 @@ def upload_document(asked: Annotated[NewDocument, parsed(NewDocument)], service:
     name = file_name(asked.filename) if asked.filename else asked.file.name
     if asked.output_format and format_of(None, asked.output_format) != format_of(name):
         raise InputError("must be the file's own format, as files are not converted", "output_format")
+    formality = formality_for(asked.target_lang, asked.formality)
     with service.heavy:
-        key = service.jobs.submit(asked.file.data, name, asked.source_lang, asked.target_lang, asked.terms)
+        key = service.jobs.submit(asked.file.data, name, asked.source_lang, asked.target_lang, asked.terms, formality)
     return Handle(document_id=id_of(key), document_key=key)
 
 

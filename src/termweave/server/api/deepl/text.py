@@ -6,9 +6,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from termweave.documents.markup.fragments import read_html, read_xml
+from termweave.languages import language_of
 from termweave.languages.codes import base, english_name
 from termweave.server.api import texts
-from termweave.server.api.translating import RequestedGlossaries, check_size
+from termweave.server.api.translating import RequestedGlossaries, check_size, formality_for
 from termweave.server.http import limits
 from termweave.server.http.bodies import Fields, Query, parsed
 from termweave.server.http.keys import HEADER_KEY, with_key
@@ -44,8 +45,6 @@ class Options(Fields):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.formality in ("more", "less"):
-            raise ValueError(f"formality is not supported for this target_lang; use prefer_{self.formality}")
         if self.glossary_id and self.glossary_ids:
             raise ValueError("give glossary_id or glossary_ids, not both")
         if self.terms.ids and not self.source_lang:
@@ -98,7 +97,10 @@ def translate_text(
 ) -> TextResults:
     check_size(asked.text)
     read = [asked.read(text) for text in asked.text]
-    done = service.translating.translate(read, asked.source_lang, asked.target_lang, asked.terms, check_client)
+    formality = formality_for(asked.target_lang, asked.formality)
+    done = service.translating.translate(
+        read, asked.source_lang, asked.target_lang, asked.terms, check_client, formality=formality
+    )
     return TextResults(
         translations=[
             TextResult(
@@ -141,7 +143,11 @@ async def list_languages(
     else:
         names = _named(service.catalogue.all_targets, with_variants=True)
         names = {code: name for code, name in names.items() if code not in _VARIANTS}
-    return [DeepLLanguage(language=code.upper(), name=name) for code, name in names.items()]
+    formal = {code for code in names if asked.type == "target" and language_of(code).addresses_formally}
+    return [
+        DeepLLanguage(language=code.upper(), name=name, supports_formality=code in formal)
+        for code, name in names.items()
+    ]
 
 
 class Resource(Query):
@@ -167,8 +173,15 @@ async def list_resource_languages(
     sources, targets = _named(list(map(base, service.catalogue.targets)), False), service.catalogue.all_targets
     is_glossary = asked.resource == "glossary"
     names = _named(list(map(base, targets)) if is_glossary else targets, with_variants=not is_glossary)
+    formal = {code for code in names if not is_glossary and language_of(code).addresses_formally}
     return [
-        ResourceLanguage(lang=code, name=name, usable_as_source=code in sources, usable_as_target=code in names)
+        ResourceLanguage(
+            lang=code,
+            name=name,
+            usable_as_source=code in sources,
+            usable_as_target=code in names,
+            features={"formality": {"status": "stable"}} if code in formal else {},
+        )
         for code, name in sorted((sources | names).items())
     ]
 
