@@ -13,11 +13,17 @@ TERMS = {
     "de": "Akte, sich anmelden, neu starten, leer, offener Posten, X, E-Mail, Öffnen, in Ordnung, 3D, C++, - a",
     "fr": "chemise, se connecter, vide, tableau de bord, X, l'eau, mettre à jour, 3D, C++, - a",
     "es": "carpeta, conectarse, vacío, agua, hoja de cálculo, X, 3D, C++, - a",
+    "ja": "文書, 開く, 保存する, 新しい, ログを, API, C++, - a",
+    "zh": "文件夹, 的, API, C++, - a",
+    "ko": "서랍, 폴더로, 작업 폴더, 저장하다, 다, URL, C++, - a",
+    "ar": "مجلد, المجلد, لوحة مفاتيح, حفظ, في, C++, - a",
 }
 
 
 def any_slot(language, random):
-    vocabulary = " ".join(language.probes()).split() + sorted(language.function_words)
+    vocabulary = " ".join(language.probes() or TERMS[language.code].split(", ")).split() + sorted(
+        language.function_words
+    )
     text = " ".join(random.choice(random.choice([vocabulary] * 3 + [MARKS])) for _ in range(random.randint(1, 8)))
     spans = [tuple(span) for span in words(text).tolist()]
     first = random.randrange(len(spans))
