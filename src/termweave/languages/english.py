@@ -19,7 +19,7 @@ _BEFORE_INFINITIVES = word_set(
     "want wants wanted need needs needed like how able unable order try tries tried have has had going "
     "wish fail fails failed you ready possible forget remember not is"
 )
-_LINKING = word_set("to and or then you it this that which who not also")
+_LINKING = word_set("to and or then you it this that which who not also often sometimes still just now even already")
 _THIRD_PERSON = word_set("they them their she her it its")
 _BEFORE_PARTICIPLES = word_set("am is are was were be been being")
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from termweave.languages.base import memoised
@@ -113,7 +114,8 @@ class Nouns(Genders):
             NEUTER: "lein|um|ment|[^a]et|ekt|fon|ing(?<!ling)",
         }
         super().__init__(determiners, endings)
-        self._words = words
+        lists = map(str.split, Path(__file__).with_name("genders.txt").read_text("utf-8").split("\n\n"))
+        self._words, self._genders = words, {noun: Gender(gender) for gender, *nouns in lists for noun in nouns}
 
     def head_index(self, words: list[str]) -> int | None:
         """A term's noun: the first one, or the last of several in a row."""
@@ -132,18 +134,25 @@ class Nouns(Genders):
         """A compound has the gender of its last part, which a model knows better."""
         return [noun, *(head.capitalize() for head in (self._words.split_head(noun) or ())[1:])]
 
+    @memoised
     def listed(self, noun: str) -> Gender | None:
-        return FEMININE if re.search("...((?<!spr)(?<!chw)ung|heit|keit|schaft|[st]ion|tät)$", noun) else None
+        """genders.txt has the common nouns whose form doesn't show their gender. A compound has its last part's."""
+        if re.search("...((?<!spr)(?<!chw)ung|heit|keit|schaft|[st]ion|tät)$", noun):
+            return FEMININE
+        heads = (noun[cut:] for cut in range(len(noun) - 2) if not cut or self._words.is_modifier(noun[:cut].lower()))
+        return next(filter(None, (self._genders.get(head.capitalize()) for head in heads)), None)
 
     @memoised
     def prior(self, noun: str) -> dict[Gender, float]:
+        if listed := self.listed(noun):
+            return {gender: 1.0 if gender is listed else -0.5 for gender in Gender}
         votes, others = super().prior(noun), self._words.word_forms(noun)[1:]
         if not any(votes.values()) and (not self._words.is_word(noun) or others == (noun + "s",)):
             return votes | {MASCULINE: 0.3}  # as most loans are
         if not self._words.is_word(noun):
             return votes
         if noun[-1] == "a" or (noun[-1] == "e" and self._ending_in(noun, "n") and not self._ending_in(noun, "ns")):
-            votes[FEMININE] = max(votes[FEMININE], 0.3)
+            votes[FEMININE] = max(votes[FEMININE], 0.5)
         elif self._ending_in(noun, "s", "es", "ses"):  # no feminine has this genitive, but a loan's plural looks so
             votes[FEMININE] = -1.0 if len(others) > 1 or noun[-1] == "s" else votes[FEMININE] - 0.15
             plural = self.plural(noun, MASCULINE)
