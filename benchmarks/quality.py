@@ -1,6 +1,6 @@
 """Terms, placeholders and word links on public test sets. docs/results/quality.md says what DATA holds.
 
-python benchmarks/quality.py DATA OUT [--only terms placeholders links] [--dev]
+python benchmarks/quality.py DATA OUT [--only terms placeholders formality links] [--dev]
 
 OUT gets every translation, as JSON Lines, to be read or judged by another program.
 """
@@ -21,6 +21,8 @@ from termweave.evaluation.terms import listed_outcomes, term_accuracy
 PLACEHOLDER = re.compile(
     r"\{[^{}]*\}|%(?:\d+\$)?[-#0-9.]*l*[sSdDuifgx@]|</?[a-zA-Z][^<>\s]*(?:\s[^<>]*[=/][^<>]*)?>|\$\{?[A-Za-z]\w*\}?|~[as]\b"
 )
+INFORMAL = re.compile(r"(?i)\b(du|dich|dir|dein(e[mnrs]?)?|euch|eu(er|re[mnrs]?))\b")
+FORMAL = re.compile(r"[\w,] (Sie|Ihnen|Ihr(e[mnrs]?)?)\b")  # at a sentence's start, they may mean "they"
 
 
 def read_lines(path: Path) -> list[str]:
@@ -108,6 +110,19 @@ def unprotected(translator: Translator, sources: list[str]) -> list[str]:
     return [future.result()[0].text for future in [submit(ask(Request(source))) for source in sources]]
 
 
+def formality(translator: Translator, options: Namespace) -> None:
+    """Pronouns are counted by a pattern. Informal commands are left to whoever reads the saved translations."""
+    sources = read_lines(options.data / "ui-mozilla-en-de" / f"{'dev' if options.dev else 'test'}.en")
+    for asked in (None, "more", "less"):
+        results = translator.translate(sources, formality=asked)
+        save(options.out / f"formality-{asked or 'none'}.jsonl", [{"source": one} for one in sources], results)
+        informal, formal = (sum(bool(one.search(result.text)) for result in results) for one in (INFORMAL, FORMAL))
+        warned = sum(any(notice.kind == "formality" for notice in result.warnings) for result in results)
+        print(
+            f"formality {asked}: of {len(sources)} lines, {informal} say du, {formal} say Sie, {warned} are warned of"
+        )
+
+
 def links(translator: Translator, options: Namespace) -> None:
     sides = (read_lines(options.data / "align-en-fr" / f"test.{suffix}") for suffix in ("en", "fr", "gold"))
     rows = [row for number, row in enumerate(zip(*sides, strict=True)) if (number % 3 == 0) == options.dev]
@@ -118,7 +133,7 @@ def links(translator: Translator, options: Namespace) -> None:
 
 
 def main() -> None:
-    figures = {figure.__name__: figure for figure in (terms, placeholders, links)}
+    figures = {figure.__name__: figure for figure in (terms, placeholders, formality, links)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)

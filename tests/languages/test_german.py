@@ -33,6 +33,7 @@ def fittings(draft, term, **facts):
         ("Er kam vom [Amt].", "Behörde", F, "Er kam von der Behörde."),
         ("Wir kaufen ein sehr teures [Auto].", "Wagen", M, "Wir kaufen einen sehr teuren Wagen."),
         ("Ihr aktuelles [Passwort] ist kurz.", "Schlüssel", M, "Ihr aktueller Schlüssel ist kurz."),
+        ("Die [Patrone] ist leer.", "Tank", M, "Der Tank ist leer."),
         ("Rufen Sie den [Arzt].", "Experte", M, "Rufen Sie den Experten."),
         ("Rufen Sie den [Chef].", "Angestellter", M, "Rufen Sie den Angestellten."),
         ("Lesen Sie die [Mail], die Sie haben.", "Brief", M, "Lesen Sie den Brief, den Sie haben."),

@@ -177,9 +177,10 @@ class NounFitter:
     def _readings(self, is_plural: bool) -> Iterator[tuple[float, Features, Determiner | None]]:
         """Each case, gender and number that the words in place may have, with a penalty."""
         slot, phrase, nouns, own = self._slot, self._phrase, self._nouns, capitalised(self._own_noun)
-        lemma = lemma if (lemma := self._lexicon.lemma(own))[:1].isupper() else own
-        prior = nouns.prior(lemma)
-        for case, gender, determiner in product(CASES, (*Gender, None), phrase.determiners()):
+        # The dictionary has one lemma for a word, and "Patrone" is not always the plural of "Patron".
+        lemmas = {lemma if (lemma := self._lexicon.lemma(own))[:1].isupper() else own, *[own] * own.endswith("e")}
+        for lemma, case, gender, determiner in product(sorted(lemmas), CASES, (*Gender, None), phrase.determiners()):
+            prior = nouns.prior(lemma)
             features = Features(case, gender)
             penalty = phrase.case_penalty(case, self._own[-1])
             mismatches = phrase.mismatches(features, determiner) if not determiner or features in determiner else 3
