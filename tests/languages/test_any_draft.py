@@ -17,6 +17,9 @@ TERMS = {
     "zh": "文件夹, 的, API, C++, - a",
     "ko": "서랍, 폴더로, 작업 폴더, 저장하다, 다, URL, C++, - a",
     "ar": "مجلد, المجلد, لوحة مفاتيح, حفظ, في, C++, - a",
+    "ru": "папка, учётная запись, удалить, общий, условия и положения, X, 3D, C++, - a",
+    "pl": "teczka, plik tekstowy, zalogować się, się, pusty, X, 3D, C++, - a",
+    "cs": "složka, sdílený soubor, přihlásit se, se, prázdný, X, 3D, C++, - a",
 }
 
 
