@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from termweave.cli.app import main
+from termweave.languages import language_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -31,3 +32,10 @@ def translator():
     from termweave import Translator
 
     return Translator.load("google-t5/t5-small", source="en", target="de")
+
+
+@pytest.fixture
+def plain_romanian(monkeypatch):
+    """All the model's targets have a grammar, so one stands in for a language without."""
+    monkeypatch.setattr(language_of("ro"), "addresses_formally", False)
+    monkeypatch.setattr(language_of("ro"), "fit", lambda slot: ())

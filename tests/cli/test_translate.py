@@ -120,8 +120,7 @@ def test_align_writes_links_and_a_plot(run, tmp_path):
     assert (code, "equal lengths" in err) == (2, True)
 
 
-def test_an_unconfirmed_form_is_told_on_the_terminal_and_in_both_reports(run, tmp_path):
-    """Of Romanian only a dictionary is known, so no forced form is confirmed."""
+def test_an_unconfirmed_form_is_told_on_the_terminal_and_in_both_reports(run, tmp_path, plain_romanian):
     (tmp_path / "in.jsonl").write_text(json.dumps({"source": "Open the folder.", "terms": [["folder", "sertar"]]}))
     for report in (tmp_path / "report.jsonl", tmp_path / "report.html"):
         _, _, err = run("translate", tmp_path / "in.jsonl", *T5[:2], "--to", "ro", *T5[4:], "--report", report)

@@ -43,7 +43,7 @@ def test_languages(client):
     ]
 
 
-def test_formality_for_texts_and_documents(client, server):
+def test_formality_for_texts_and_documents(client, server, plain_romanian):
     asked = ("more", "prefer_more", "less", "prefer_less")
     texts = [client.translate_text("You can close your window.", **PAIR, formality=one).text for one in asked]
     assert [("Sie" in text, "dein" in text) for text in texts] == [(True, False)] * 2 + [(False, True)] * 2
@@ -223,7 +223,7 @@ def test_forms_repeat_texts_and_may_carry_the_key(server):
         ({"text": ["a " * 70_000]}, 413, "131,072 bytes"),
     ],
 )
-def test_refusals(server, fields, status, cause):
+def test_refusals(server, plain_romanian, fields, status, cause):
     response = server.post("/v2/translate", json={"text": ["a"], **PAIR, **fields})
     assert response.status_code == status and cause in response.json()["message"]
 

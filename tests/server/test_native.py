@@ -31,14 +31,14 @@ def test_a_requests_own_entries_win(server):
     assert "Cockpit" in translate(server, "Open the dashboard.", **fields).json()["translations"][0]["text"]
 
 
-def test_formality(server):
+def test_formality(server, plain_romanian):
     asked = {"texts": ["You can close your window."], "source": "en", "formality": "less"}
     german, romanian = (server.post("/api/v1/translate", json=asked | {"target": one}) for one in ("de", "ro"))
     assert german.json()["translations"][0]["text"].startswith("Du kannst dein")
     assert romanian.status_code == 400
 
 
-def test_an_unconfirmed_form_is_reported(server):
+def test_an_unconfirmed_form_is_reported(server, plain_romanian):
     asked = {"texts": ["Open the folder."], "source": "en", "target": "ro", "glossary": [["folder", "sertar"]]}
     [result] = server.post("/api/v1/translate", json=asked).json()["translations"]
     assert [one["kind"] for one in result["warnings"]] == ["term-form"]

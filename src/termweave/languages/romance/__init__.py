@@ -1,0 +1,1 @@
+"""Romance languages. The modules here are shared; each language brings its word classes, endings and conjugation."""
