@@ -30,7 +30,7 @@ class Draft:
     places: dict[Pin, Span] = field(default_factory=dict)  # of the pins that are there
     doubled: tuple[Pin, ...] = ()  # their stand-ins were written more than once
     truncated: bool = False
-    fitted: frozenset[Pin] = frozenset()  # terms that the language's grammar has put in place
+    fitted: frozenset[Pin] = frozenset()  # terms that replaced the model's own words, and so stand in their place
     unsure: frozenset[Pin] = frozenset()  # terms whose form could not be confirmed
     waived: frozenset[Pin] = frozenset()  # terms that don't apply, since their word is another part of speech here
 

@@ -92,7 +92,10 @@ def _casing(draft: Draft, sentence: Sentence, backend: Backend) -> list[Edit]:
         found = regex.finditer(r"\p{Ll}", draft.text)
         return [(one.span(), one[0].upper()) for one in found if not any(a <= one.start() < b for a, b in fixed)]
     source, first = (regex.search(r"\w+|\ufffc", text) for text in (sentence.text, draft.text))
-    if not source or not first or not draft.is_free(first.span()) or not first[0][1:].islower():
+    if not source or not first or not first[0][1:].islower():
+        return []
+    pin = next((pin for pin, (start, end) in draft.places.items() if start <= first.start() < end), None)
+    if pin and (_keeps_case(pin) or source[0].islower()):
         return []
     word, small = first[0], first[0].lower()
     if source[0].istitle() and word == small:

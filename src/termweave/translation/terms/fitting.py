@@ -28,7 +28,8 @@ def fit(pin: Pin, span: Span, reading: Reading, plan: Plan) -> Work[tuple[Draft,
     if not found:
         return None
     choices = [((one.term, *one.others), one.penalty) for _, one in found.values()]
-    return *list(found.values())[(yield from choose(choices, others, sentence, plan, backend))], slot
+    best, fitting = list(found.values())[(yield from choose(choices, others, sentence, plan, backend))]
+    return replace(best, fitted=best.fitted | {pin}) if slot.native else best, fitting, slot
 
 
 def _written_target(pin: Pin, draft: Draft, backend: Backend) -> str:
@@ -64,7 +65,7 @@ def _with_term(draft: Draft, pin: Pin, fitting: Fitting, backend: Backend) -> Dr
             elif term != pin:
                 return None
     unsure = new.unsure - {pin} if fitting.sure else new.unsure | {pin}
-    return replace(new, places=places, unsure=unsure, fitted=new.fitted | {pin})
+    return replace(new, places=places, unsure=unsure)
 
 
 def form_to_show(pin: Pin, sentence: Sentence, backend: Backend) -> str:
