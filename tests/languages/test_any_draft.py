@@ -30,6 +30,7 @@ def any_slot(language, random):
         language.function_words
     )
     text = " ".join(random.choice(random.choice([vocabulary] * 3 + [MARKS])) for _ in range(random.randint(1, 8)))
+    text += random.choice(["", ".", ","])
     spans = [tuple(span) for span in words(text).tolist()]
     first = random.randrange(len(spans))
     return Slot(

@@ -34,6 +34,8 @@ def fittings(draft, term, **facts):
         ("Wir kaufen ein sehr teures [Auto].", "Wagen", M, "Wir kaufen einen sehr teuren Wagen."),
         ("Ihr aktuelles [Passwort] ist kurz.", "Schlüssel", M, "Ihr aktueller Schlüssel ist kurz."),
         ("Die [Patrone] ist leer.", "Tank", M, "Der Tank ist leer."),
+        ("Jedes Team hat sein eigenes [Büro].", "Raum", M, "Jedes Team hat seinen eigenen Raum."),
+        ("Zeigt das [Büro] an.", "Raum", M, "Zeigt den Raum an."),
         ("Rufen Sie den [Arzt].", "Experte", M, "Rufen Sie den Experten."),
         ("Rufen Sie den [Chef].", "Angestellter", M, "Rufen Sie den Angestellten."),
         ("Lesen Sie die [Mail], die Sie haben.", "Brief", M, "Lesen Sie den Brief, den Sie haben."),
@@ -82,6 +84,7 @@ def test_a_plural_stays_a_plural(draft, term, expected):
         ("[Öffnen] Datei", "aufrufen", "", "Datei aufrufen"),
         ("Sie müssen zuerst [buchen].", "sich eintragen", "", "Sie müssen sich zuerst eintragen."),
         ("Er [startet] jeden Tag.", "sich einwählen", "plural", "Er wählt sich jeden Tag ein."),
+        ("Der Baum ist [tot].", "abgestorben", "", "Der Baum ist abgestorben."),
         ("Das ist ein [gültiger] Wert.", "flexibel", "", "Das ist ein flexibler Wert."),
     ],
 )

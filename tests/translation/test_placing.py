@@ -7,6 +7,7 @@ from termweave import Entry, Glossary, InputError, Translator
 from termweave.backends.protocol import Capability
 from termweave.languages import Language
 from termweave.languages.grammar import Address, Fitting, Formality
+from termweave.translation.checking import check
 
 
 def translate(source, script, terms=(), capabilities=Capability.ALIGN, score=None, target=None, **options):
@@ -60,6 +61,22 @@ def test_the_model_is_asked_for_a_gender():
 def test_an_entry_applies_only_to_its_own_part_of_speech(source, draft, terms, statuses):
     result, warnings, _ = translate(source, draft, terms)
     assert (result.text, warnings, [term.status for term in result.terms]) == (draft, [], statuses)
+
+
+def test_a_forbidden_noun_is_a_breach_where_the_source_could_be_a_verb():
+    glossary = Glossary([Entry("order", ("Auftrag",), ("Bestellung",), part_of_speech="noun")])
+    statuses = [
+        [term.status for term in check("Order", text, glossary, ("en", "de")).terms]
+        for text in ("Bestellung", "Bestellen")
+    ]
+    assert statuses == [["doubtful", "forbidden"], ["doubtful"]]
+
+
+@pytest.mark.parametrize("method", ["auto", "off"])
+def test_a_term_that_opens_a_sentence_gets_its_capital(method):
+    backend = ScriptedBackend(lambda request: "erreur du serveur", pair=("en", "fr"))
+    [result] = Translator(backend).translate(["Server error"], Glossary({"error": "erreur"}), terms=method)
+    assert result.text == "Erreur du serveur"
 
 
 def test_a_placeholder_is_never_edited():

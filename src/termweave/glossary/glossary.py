@@ -138,6 +138,8 @@ class Glossary:
                         wanted, use = entry.use_in(target), language.use_of(texts, first, last, inflected)
                         if {wanted, use} == {Use.NOUN, Use.VERB} and (entry.part_of_speech or first == last):
                             continue
+                        if wanted is Use.VERB and not inflected and text[end : end + 1] == "-":  # "add-on"
+                            continue
                         ambiguous = use is Use.UNCLEAR and first == last
                         rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
                         doubtful = entry.use in (Use.NOUN, Use.VERB) and (ambiguous or (use is Use.UNKNOWN and rivals))

@@ -7,6 +7,7 @@ from termweave.glossary.checking import pair_with_targets
 from termweave.glossary.entries import Match
 from termweave.glossary.finding import enclosing, find_forbidden
 from termweave.glossary.glossary import Glossary
+from termweave.languages import language_of
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import WORD_MARK, placeholders
 from termweave.text.tags import parse_tags
@@ -33,7 +34,13 @@ def _terms(source: str, text: str, glossary: Glossary, pair: tuple[str, str]) ->
         yield Term(match.entry.source, match.entry.targets[0], status, (match.start, match.end), span)
     # A word that one entry forbids is still right where another entry calls for it.
     excused = sorted(span for _, span in paired if span)
-    bans = {match.entry: (match.start, match.end) for match in reversed(matches) if not match.doubtful}
+    # Even where the source leaves the part of speech open, a forbidden word of the entry's own settles it.
+    language = language_of(pair[1])
+    bans = {
+        match.entry: (match.start, match.end)
+        for match in reversed(matches)
+        if not match.doubtful or {match.entry.use} == set(map(language.part_of_speech, match.entry.forbidden))
+    }
     for entry, source_span in (bans | dict.fromkeys(glossary.banned, (0, 0))).items():
         for start, end in find_forbidden(entry, text, pair[1]):
             if not enclosing((start, end), excused):

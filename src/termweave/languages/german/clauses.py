@@ -1,6 +1,7 @@
 """As much German syntax as agreement needs: where a clause begins and ends, and what kind it is."""
 
 from collections.abc import Callable
+from itertools import count
 
 import regex
 
@@ -34,7 +35,7 @@ class Words:
     def __init__(self, text: str, lexicon: GermanWords, is_verb: Callable[[str], bool]) -> None:
         found = list(_TOKEN.finditer(text))
         self.text, self.spans, self._words = text, [one.span() for one in found], [one[0] for one in found]
-        self._lexicon, self._is_verb = lexicon, is_verb
+        self._lexicon, self.is_verb = lexicon, is_verb
 
     def __getitem__(self, index: int) -> str:
         return self._words[index] if 0 <= index < len(self._words) else ""
@@ -58,8 +59,8 @@ class Words:
             return False
         if not self.opens(index):
             return True
-        if self._lexicon.listed(small) or self._is_verb(small):
-            is_verb = self._is_verb(small) and word.endswith(("n", "t")) and self[index + 1] not in ("", "des", "von")
+        if self._lexicon.listed(small) or self.is_verb(small):
+            is_verb = self.is_verb(small) and word.endswith(("n", "t")) and self[index + 1] not in ("", "des", "von")
             return self._lexicon.lemma(word)[0].isupper() and not is_verb and self[index + 1] != "Sie"
         return True
 
@@ -69,14 +70,15 @@ class Words:
 
     def clause(self, index: int) -> range:
         """Commas and conjunctions that only join the items of a list are inside it."""
+        index = min(index, len(self) - 1)
         start = next((one + 1 for one in range(index - 1, -1, -1) if self._divides(one, index)), 0)
-        return range(start, next(one for one in range(index + 1, len(self) + 1) if self._divides(one, index)))
+        return range(start, next(one for one in count(index + 1) if self._divides(one, index)))
 
     def is_subordinate(self, clause: range) -> bool:
         """Its finite verb comes last."""
         first, second = self.small(clause.start), self[clause.start + 1]
         after_comma = self[clause.start - 1] == ","
-        if self[clause.start - 1] in CONJUNCTIONS and clause.start > 1 and not self._is_verb(first):
+        if self[clause.start - 1] in CONJUNCTIONS and clause.start > 1 and not self.is_verb(first):
             earlier = self.clause(clause.start - 2)
             return earlier.start < clause.start and self.is_subordinate(earlier)
         return first in SUBORDINATORS or (
@@ -84,7 +86,8 @@ class Words:
         )
 
     def has(self, clause: range, words: frozenset[str], but: int = -1) -> bool:
-        return any(self.small(index) in words for index in clause if index != but)
+        possessives = [index for index in clause if self.small(index) == "sein" and self[index + 1][:1].isalpha()]
+        return any(self.small(index) in words for index in clause if index != but and index not in possessives)
 
     def _divides(self, index: int, inside: int) -> bool:
         word, following = self[index], self[index + 1]
@@ -97,21 +100,21 @@ class Words:
             return opened > 0 or (word == "(" and index > inside and self.text.rstrip(".").endswith(")"))
         if word in CONJUNCTIONS:
             rest = self._until_comma(index)
-            return any(map(self._is_verb, rest)) and not (len(rest) > 1 and self._only_last_is_verb(index, rest))
+            return any(map(self.is_verb, rest)) and not (len(rest) > 1 and self._only_last_is_verb(index, rest))
         if word == ",":
             rest = self._until_comma(index)
             starts = following in SUBORDINATORS | CONJUNCTIONS | {"z.B", "z", "wie"}
-            return starts or any(map(self._is_verb, rest))
+            return starts or any(map(self.is_verb, rest))
         return word == "um" and index > inside and "zu" in "".join(self._until_comma(index)[-2:])
 
     def _only_last_is_verb(self, index: int, rest: list[str]) -> bool:
         """As in "wenn Sie Dateien und Ordner löschen", where no verb came before the conjunction."""
         return (
-            not self._is_verb(rest[0])
-            and not self._is_verb(self[index - 1])
-            and not self._is_verb((rest[1:-1] and rest[1]) or "")
+            not self.is_verb(rest[0])
+            and not self.is_verb(self[index - 1])
+            and not self.is_verb((rest[1:-1] and rest[1]) or "")
         )
 
     def _until_comma(self, index: int) -> list[str]:
-        end = next(one for one in range(index + 1, len(self) + 1) if self[one] in ("", ",", ".", *_BREAKS))
+        end = next(one for one in count(index + 1) if self[one] in ("", ",", ".", *_BREAKS))
         return self._words[index + 1 : end]

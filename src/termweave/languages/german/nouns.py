@@ -31,6 +31,7 @@ from termweave.languages.grammar import Fitting, Gender, Slot
 from termweave.text.edits import Edit
 
 _BETWEEN_ADJECTIVES = word_set(", und oder sehr")
+_THINGS = word_set("es dies sie \ufffc")  # they may be a clause's subject
 _GENDER_OF_ENDING = {"er": Gender.MASCULINE, "es": Gender.NEUTER}
 _MISMATCH = 2.0  # a word of the phrase that doesn't show these features
 _IMPOSSIBLE = 6.0
@@ -41,6 +42,7 @@ class NounPhrase:
     """What stands before a noun: a preposition, a determiner and adjectives."""
 
     def __init__(self, words: Words, noun: int, lexicon: GermanWords) -> None:
+        self._lexicon = lexicon
         self.words, self.adjectives, index = words, dict[int, str](), noun - 1
         while index >= 0 and not is_determiner(words[index]) and words.small(index) not in PREPOSITIONS:
             word = words.small(index)
@@ -115,10 +117,12 @@ class NounPhrase:
         )
         if words.has(clause, SUBJECTS | {"gibt"}, but=start) or is_infinitive or is_label:
             return 1.7 * (case == NOMINATIVE)
-        is_first = start == clause.start or words.small(start - 1) in SUBORDINATORS
-        return (1.7 if is_first and words[start - 1] != "," else 0.3 * ((is_first is False and -1) or 1)) * (
-            case == ACCUSATIVE
-        )
+        if start == clause.start or words.small(start - 1) in SUBORDINATORS:
+            return (0.3 if words[start - 1] == "," else 1.7) * (case == ACCUSATIVE)
+        earlier = (one for one in range(clause.start, start) if words.is_noun(one) or words.small(one) in _THINGS)
+        has_subject = any(NounPhrase(words, one, self._lexicon).preposition is None for one in earlier)
+        opens_with_verb = words.is_verb(words.small(clause.start)) and words[clause.stop] != "?"
+        return 1.7 * (case == NOMINATIVE) if has_subject or opens_with_verb else 0.5 * (case == ACCUSATIVE)
 
     def agreeing(self, features: Features, determiner: Determiner | None) -> Iterator[Edit]:
         words, ending = self.words, adjective_ending(features, determiner)
@@ -148,6 +152,8 @@ class NounFitter:
         first = next(
             index for index in self._own if index == self._own[own_head] or not lexicon.adjective_ending(words[index])
         )
+        while compound.before.endswith("-") and words.is_noun(first - 1) and not words.opens(first - 1):
+            first -= 1  # a name of several words: "die Client Hello-Nachricht"
         self._phrase = NounPhrase(words, first, lexicon)
 
     def fittings(self) -> Iterator[Fitting]:
@@ -264,14 +270,16 @@ class NounFitter:
 def fit_adjective(slot: Slot, words: Words, lexicon: GermanWords) -> Iterator[Fitting]:
     """It takes the ending of the model's own adjective. Without one, any that the determiner allows."""
     own, term = words.within(slot.span), slot.term
-    word, stem = words.small(own[-1]), term.removesuffix(lexicon.adjective_ending(term.split()[-1]) or "")
+    word, declined_stem = words.small(own[-1]), lexicon.adjective_stem(term)
+    stem = term[: len(declined_stem)] if declined_stem else term
     noun = next(
         one
         for one in range(own.stop, len(words) + 1)
         if not lexicon.adjective_ending(words[one]) or not words[one].islower()
     )
     before_noun = (words[noun][:1].isupper() and words[noun] not in SUBJECTS) or words[noun] == "\ufffc"
-    if not word.islower() or (slot.native and any(slot.joined)):
+    is_adjective = before_noun or lexicon.adjective_stem(word)
+    if not word.islower() or (slot.native and (any(slot.joined) or not is_adjective)):
         return
     endings = [next((one for one in ADJECTIVE_ENDINGS if word.endswith(one) and before_noun), "")]
     if before_noun and not (slot.native and endings[0]):

@@ -14,6 +14,7 @@ from termweave.text.edits import Edit
 _REFLEXIVES = {"ich": "mich", "du": "dich", "wir": "uns"}
 _ADVERBS = word_set("neu rückgängig")  # they stand where a particle does
 _UNLIKELY = 3.0
+_OWN_SHARE = 0.5  # with less attention to the term, a word that also translates another is that one's
 
 
 class VerbFitter:
@@ -33,6 +34,8 @@ class VerbFitter:
 
     def fittings(self) -> Iterator[Fitting]:
         words, index, slot = self._words, self._index, self._slot
+        if slot.native and any(slot.joined) and slot.share(slot.span) < _OWN_SHARE:
+            return
         forms = {(one.form, one.ending) for one in self._analyses(index)}
         if not slot.native:  # a copied infinitive shows nothing
             forms |= {(form, "") for form in (Form.INFINITIVE, Form.THIRD, Form.PARTICIPLE)}
@@ -67,9 +70,9 @@ class VerbFitter:
         """How badly a form goes with the clause, and with the source's word."""
         words, clause, index, slot = self._words, self._clause, self._index, self._slot
         if ending:
-            fits = self._before_noun() and (slot.inflected or form is Form.ABLE)
-            has_slot = words.opens(index) or not any(words[one] in SUBJECTS for one in (index - 1, index + 1))
-            return 0 if fits and has_slot else _UNLIKELY if has_slot is False or not self._before_noun() else 1
+            has_subject = not words.opens(index) and any(words[one] in SUBJECTS for one in (index - 1, index + 1))
+            fits = self._before_noun() and (slot.inflected or form is Form.ABLE) and not has_subject
+            return 0 if fits else _UNLIKELY
         before_noun = self._before_noun() and (is_determiner(words.small(index - 1)) or words.opens(index))
         nearby = range(clause.start, max(clause.stop, words.clause(min(clause.stop + 1, len(words) - 1)).stop))
         nearby = nearby if words[clause.stop] in CONJUNCTIONS else clause
@@ -106,6 +109,8 @@ class VerbFitter:
             form, first = Form.ZU, first - 1
         span, end = (words.spans[first][0], words.spans[own[-1]][1]), words.spans[clause[-1]][1]
         others = [*self._reflexive(form, ending), *self._without_particle(own)]
+        is_gerund = self._slot.inflected and not (self._slot.past or self._slot.plural)
+        sure = self._slot.native or (penalty == 0 and not is_gerund)
         is_label = words.opens(index) and form is Form.INFINITIVE and words[index + 1] not in SUBJECTS
         if form in DECLINABLE or form is Form.ZU or self._is_last():
             term = (span, verb.joined(form) + ending)
@@ -123,9 +128,13 @@ class VerbFitter:
         else:
             term = (span, verb.forms[form])
             others += [((end, end), " " + verb.particle.strip())] * bool(verb.particle)
+            # An infinitive with zu is a clause of its own, whose start no comma shows.
+            last = self._analyses(clause[-1])
+            sure &= not (verb.particle and (words[clause[-1] - 1] == "zu" or any(one.form is Form.ZU for one in last)))
+            sure &= self._slot.native or form is not Form.INFINITIVE or words.has(clause, SUBJECTS)
         if words[first][0].isupper() and not has_zu:
             term = (span, capitalised(term[1]))
-        yield Fitting(term, tuple(others), self._slot.native or penalty == 0, penalty)
+        yield Fitting(term, tuple(others), sure, penalty)
 
     def _without_particle(self, own: range) -> Iterator[Edit]:
         """Takes away the particle of the verb that is replaced."""
