@@ -1,6 +1,6 @@
 """The figures of projects.
 
-    python benchmarks/projects.py speed [--formats json po] [--units 10000 100000] SOURCE TARGET GLOSSARY
+    python benchmarks/projects.py speed [--formats json po] [--units 10000 100000] [--glossary FILE] SOURCE TARGET
     python benchmarks/projects.py faults --lines SOURCE TARGET --po FILE...
     python benchmarks/projects.py histories [--seeds 100]
     python benchmarks/projects.py merges [--seeds 50]
@@ -12,12 +12,13 @@ import argparse
 import json
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from html import escape
+from itertools import cycle, islice, product
 from pathlib import Path
 
 import polib
@@ -28,10 +29,15 @@ from support.families import FAMILIES
 from support.histories import History, merge_branches
 from support.projects import Folder
 
+from termweave.files import cache_folder
 from termweave.projects.check import check
+from termweave.projects.lock import State
+from termweave.projects.planning import track
+from termweave.projects.project import Project
 from termweave.projects.selection import Selection
+from termweave.projects.terms import load_terms
 
-LANGUAGES = ("de", "fr", "es", "it", "nl")
+LANGUAGES = ("de", "de-AT", "de-BE", "de-CH", "de-LU")
 CODE = re.compile(
     r"\{ ?[$-][\w-]+ ?\}|%(?:\d\$|\(\w+\))?(?:l{0,2}[dus]|S)|\{\w+\}|</?(?:a|b|em|strong|span|label)\b[^<>]*>"
 )
@@ -60,56 +66,40 @@ def spell(format, sources, targets=None):
     return str(catalogue)
 
 
-def timed(root, *arguments):
-    """The quickest of three runs: seconds of processor time, and on the clock."""
-    runs = []
-    for _ in range(3):
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        done = subprocess.run([sys.executable, "-m", "termweave", *arguments], cwd=root, capture_output=True)
+def timed(root, command):
+    """Seconds of processor time: with an empty cache of results, and again with nothing changed."""
+    shutil.rmtree(cache_folder("projects"))
+    seconds = []
+    for _ in range(2):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        done = subprocess.run([sys.executable, "-m", "termweave", command], cwd=root, capture_output=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         assert done.returncode in (0, 1), done.stderr
-        runs.append((after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - start))
-    return min(runs)
+        seconds.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return f"{command} {seconds[0]:.1f} s, then {seconds[1]:.1f} s"
 
 
 def speed(options):
-    """Half of the translations are people's, and half termweave's. Every language holds the German text."""
+    """Half of the translations are people's, and half termweave's. The five languages are variants of German."""
     pairs = list(zip(lines(options.source), lines(options.target), strict=True))
-    terms = [line.split("\t")[:2] for line in lines(options.glossary)]
-    for format in options.formats:
-        for units in options.units:
-            sources, targets = zip(*(pairs[number % len(pairs)] for number in range(units)), strict=True)
-            with tempfile.TemporaryDirectory() as root:
-                folder = Folder(Path(root))
-                folder[f"en.{format}"] = spell(format, sources)
-                folder["terms.tsv"] = "\n".join("\t".join([en, *[de] * 5]) for en, de in terms).join(
-                    ["\t".join(["en", *LANGUAGES]) + "\n", ""]
-                )
-                for language in LANGUAGES:
-                    folder[f"{language}.{format}"] = spell(format, sources, targets)
-                for has_glossary in (False, True):
-                    folder.configure(
-                        f"en.{format}", f"{{lang}}.{format}", LANGUAGES, 'glossary = "terms.tsv"' * has_glossary
-                    )
-                    folder.sync()
-                    disown_half(folder)
-                    before = folder.contents()
-                    seconds = [timed(root, command) for command in ("sync", "check")]
-                    assert folder.contents() == before
-                    shown = ", ".join(
-                        f"{name} {cpu:.2f} s ({clock:.2f})"
-                        for name, (cpu, clock) in zip(("sync", "check"), seconds, strict=True)
-                    )
-                    print(f"{format}, {units:,} units, {len(terms) * has_glossary} terms: {shown}", flush=True)
+    for format, units in product(options.formats, options.units):
+        sources, targets = zip(*islice(cycle(pairs), units), strict=True)
+        with tempfile.TemporaryDirectory() as root:
+            folder, glossary = Folder(Path(root)), 'glossary = "terms.tsv"' if options.glossary else ""
+            folder.configure(f"en.{format}", f"{{lang}}.{format}", LANGUAGES, glossary)
+            folder["terms.tsv"] = Path(options.glossary).read_bytes() if options.glossary else ""
+            folder[f"en.{format}"], translation = spell(format, sources), spell(format, sources, targets)
+            for language in LANGUAGES:
+                folder[f"{language}.{format}"] = translation
+            folder.sync()
+            disown_half(folder)
+            before = folder.contents()
+            print(f"{format}, {units:,} units: {timed(root, 'sync')}; {timed(root, 'check')}", flush=True)
+            assert folder.contents() == before
 
 
 def disown_half(folder):
     """Make the lock say that termweave wrote every other translation, with today's glossary."""
-    from termweave.projects.lock import State
-    from termweave.projects.planning import track
-    from termweave.projects.project import Project
-    from termweave.projects.terms import load_terms
-
     project = Project.open(folder.root)
     terms = load_terms(project, print)
     for link in project.links.values():
@@ -218,7 +208,7 @@ if __name__ == "__main__":
         command = commands.add_parser(run.__name__)
         command.set_defaults(run=run)
         if run is speed:
-            for name in ("source", "target", "glossary"):
+            for name in ("source", "target", "--glossary"):
                 command.add_argument(name)
             command.add_argument("--formats", nargs="+", default=["json", "po", "xml", "md"])
             command.add_argument("--units", nargs="+", type=int, default=[10_000])

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from termweave.projects.patterns import target_of
+from termweave.projects.project import Project
 
 STRINGS = '{"open": "Open it"}'
 PO = 'msgid "Open it"\nmsgstr ""\n'
@@ -148,3 +149,27 @@ def test_commands_find_the_project_from_a_folder_below(app, run, monkeypatch):
 
 def test_version(run):
     assert run("--version") == (0, f"termweave {version('termweave')}\n", "")
+
+
+def test_an_unchanged_project_is_not_read_again_but_any_change_is_seen(app, run, monkeypatch):
+    app.configure("en.json", "{lang}.json", top='glossary = "terms.csv"')
+    app["terms.csv"] = "en,de\nlid,Deckel\n"
+    app.replace("de.json", "QUIT NOW", "Beenden")
+    app.replace("en.json", "Quit now", "Quit")
+    run("sync")
+    results = run("check")
+    with monkeypatch.context() as patch:
+        patch.setattr(Project, "open_link", None)
+        assert (run("sync")[1], run("check")) == ("de.json: 1 stale\n", results)
+    changes = [
+        ("de.json", "Beenden", "Ende", "1 adopted"),
+        ("terms.csv", "lid", "folder", "1 translated"),
+        ("en.json", "Hello", "Hi", "1 translated"),
+        ("termweave.lock", '"Hi {name}"', '"Hey"', "1 translated"),
+        ("termweave.toml", '"de"', '"de", "de-AT"', "3 translated"),
+    ]
+    for name, old, new, summary in changes:
+        results = run("check")
+        app.replace(name, old, new)
+        assert run("check") != results
+        assert summary in run("sync")[1]

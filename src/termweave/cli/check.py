@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,7 +12,8 @@ from termweave.cli.console import say
 from termweave.cli.project import ProjectPath, Targets, rare_collection, warn
 from termweave.errors import InputError
 from termweave.languages.codes import normalise
-from termweave.projects.check import DOUBTS, Finding, check
+from termweave.projects.check import DOUBTS, Finding, check, check_project
+from termweave.projects.project import Project
 from termweave.projects.selection import Selection
 from termweave.projects.settings import FileRule
 
@@ -48,14 +48,17 @@ def command(
     languages = [normalise(name) for name in targets or ()]
     selection = Selection(path, languages, glossary or (), warn, source and normalise(source), source_path, syntax)
     with rare_collection():
-        report = check(selection.trackings(paths or ()), strict)
+        if paths or glossary or encoding:
+            report = check(selection.trackings(paths or ()), strict)
+        else:
+            report = check_project(Project.open(path), languages, strict, warn)
 
     def level(finding: Finding) -> str:
         return "warning" if finding.kind in DOUBTS and not strict else "error"
 
     errors = sum(level(finding) == "error" for finding in report.findings)
     if output == "json":
-        findings = [asdict(finding) | {"level": level(finding)} for finding in report.findings]
+        findings = [finding._asdict() | {"level": level(finding)} for finding in report.findings]
         totals = {"files": report.files, "units": report.units, "unreviewed": report.unreviewed, "errors": errors}
         print(json.dumps({"version": JSON_VERSION, **totals, "findings": findings}, ensure_ascii=False, indent=2))
     else:

@@ -38,7 +38,9 @@ def command(
         own = {name: replace(target, model=model) for name, target in project.settings.targets.items()}
         project = Project(replace(project.settings, targets=own))
     with rare_collection():
-        sync = Sync(project, Models(threads), refresh, dry_run, warn, lambda link: progress(link.place.file))
+        sync = Sync(
+            project, Models(threads), refresh, dry_run, not encoding, warn, lambda link: progress(link.place.file)
+        )
         outcomes = sync.run(languages_of(project, targets))
     done = [outcome for outcome in outcomes if (outcome.counts or outcome.is_changed) and not outcome.is_skipped]
     for outcome in done:

@@ -1,13 +1,16 @@
 """`check`: what is wrong with translations. It needs no model, and writes nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from termweave.documents.units.comparing import Fault, faults, variants
 from termweave.documents.units.reading import Unit, UnitFile
+from termweave.projects.cache import LastResult
 from termweave.projects.lock import State
-from termweave.projects.project import shown_key
-from termweave.projects.terms import Terms
+from termweave.projects.planning import track
+from termweave.projects.project import Project, shown_key
+from termweave.projects.terms import Terms, load_terms
 from termweave.projects.tracking import Item, Status, Tracking, words
 from termweave.translation.checking import check as check_terms
 from termweave.translation.results import TermStatus
@@ -18,8 +21,7 @@ DOUBTS = ("term-doubtful", "term-form", UNREVIEWED.kind)  # these fail only a st
 _SHOWN_LENGTH = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     file: str
     line: int | None
     language: str
@@ -50,6 +52,20 @@ def check(trackings: Iterable[tuple[Tracking, Terms]], lists_unreviewed: bool = 
                     unit = item.target if item.target and not item.has_moved else item.source
                     name = files.name if unit is item.target else files.source.reader.name
                     report.findings.append(Finding(name, unit.line, language, name_of(item.source), *fault))
+    return report
+
+
+def check_project(
+    project: Project, languages: Sequence[str], lists_unreviewed: bool, warn: Callable[[str], None]
+) -> Report:
+    names = project.languages(languages)
+    last = LastResult(project, "check", names, lists_unreviewed)
+    if stored := last.load():
+        return Report([Finding(*finding) for finding in stored[0]], *stored[1:])
+    terms = load_terms(project, warn)
+    links = (link for link in project.links.values() if link.place.language in names)
+    report = check(((track(project.open_link(link)), terms[link.place.language]) for link in links), lists_unreviewed)
+    last.save([report.findings, report.files, report.units, report.unreviewed])
     return report
 
 

@@ -91,6 +91,7 @@ class Journal:
         if change.reason_to_keep and change.before:
             copy = keep_copy(path if path.exists() else project.path(old_name))
             self._warn(f"{path}: {change.reason_to_keep}; the old file is kept as {copy}")
+        project.note(change.place.file, change.after)
         try:
             if change.after is None:
                 path.unlink(missing_ok=True)
@@ -107,7 +108,8 @@ class Journal:
     def _save(self) -> None:
         _clear_drafts(path := self._project.path(LOCK_NAME))
         with write_atomically(path) as file:
-            file.write(self._project.lock.dump())
+            file.write(data := self._project.lock.dump())
+        self._project.note(LOCK_NAME, data)
         self._is_lock_changed = False
 
 

@@ -1,5 +1,6 @@
 """A project's files: which translates which, and what the lock knows of them."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from termweave.documents.units.reading import Reader, UnitFile
 from termweave.errors import InputError
 from termweave.files import read_bytes
 from termweave.projects import patterns
-from termweave.projects.lock import LOCK_NAME, Entry, Lock, Place
+from termweave.projects.lock import LARGEST_LOCK, LOCK_NAME, Entry, Lock, Place
 from termweave.projects.patterns import LANGUAGE
 from termweave.projects.settings import PROJECT_NAME, FileRule, Settings, find_project_file, load_settings
 
@@ -68,6 +69,7 @@ class Files:
 class Project:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.digests: dict[str, bytes | None] = {}  # of each file, as it was last read or written
         self._sources: dict[tuple[str, int], UnitFile] = {}
 
     @classmethod
@@ -91,7 +93,12 @@ class Project:
         return path
 
     def read(self, name: str) -> bytes | None:
-        return read_bytes(path, LARGEST_FILE) if (path := self.path(name)).exists() else None
+        limit = LARGEST_LOCK if name == LOCK_NAME else LARGEST_FILE
+        self.note(name, data := read_bytes(path, limit) if (path := self.path(name)).exists() else None)
+        return data
+
+    def note(self, name: str, content: bytes | None) -> None:
+        self.digests[name] = None if content is None else hashlib.sha1(content, usedforsecurity=False).digest()
 
     def languages(self, wanted: Iterable[str] = ()) -> list[str]:
         if odd := [language for language in wanted if language not in self.settings.targets]:
@@ -136,14 +143,14 @@ class Project:
     def open_link(self, link: Link, moved_from: Place | None = None) -> Files:
         place, name = moved_from or link.place, str(self.path(link.place.file))
         if link.is_in_place:
-            source = self.reader(link, link.source).read(self.read(link.source) or b"", link.place.language)
+            source = self.reader(link, link.source).read(self._source_data(link), link.place.language)
             if not source.document.bilingual:
                 raise InputError(
                     f"{link.source} holds one language, so it needs a target with {LANGUAGE}", self.settings.path
                 )
             return Files(link, name, source, source, self.lock.entries(place, source), moved_from)
         if (key := (link.source, id(link.rule))) not in self._sources:
-            self._sources[key] = self.reader(link, link.source).read(read_bytes(self.path(link.source), LARGEST_FILE))
+            self._sources[key] = self.reader(link, link.source).read(self._source_data(link))
         source = self._sources[key]
         known = section.entries if (section := self.lock.sections.get(place)) else ()
         old_plurals = [entry.key for entry in known if entry.forms and not entry.removed]
@@ -167,6 +174,11 @@ class Project:
     @cached_property
     def _real_root(self) -> Path:
         return self.settings.root.resolve()
+
+    def _source_data(self, link: Link) -> bytes:
+        if (data := self.read(link.source)) is None:
+            raise InputError("can't be read: No such file or directory", self.path(link.source))
+        return data
 
     def _links(self, rule: FileRule, language: str) -> list[Link]:
         is_own = rule.source == rule.target

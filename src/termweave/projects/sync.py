@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from termweave.documents.registry import linked_anchors
 from termweave.projects import planning, recording
+from termweave.projects.cache import LastResult
 from termweave.projects.drafting import Drafter, Progress
 from termweave.projects.journal import Journal, open_journal
-from termweave.projects.lock import State
+from termweave.projects.lock import Place, State
 from termweave.projects.memory import project_memory
 from termweave.projects.planning import Spares
 from termweave.projects.project import Link, Project
@@ -62,19 +63,23 @@ class Sync:
     load: Load = field(default_factory=Models)
     refreshes: bool = False
     is_dry_run: bool = False
+    uses_cache: bool = False
     warn: Callable[[str], None] = lambda message: None
     progress: Callable[[Link], AbstractContextManager[Progress]] = lambda link: nullcontext(lambda done, total: None)
 
     def run(self, languages: Iterable[str] = ()) -> list[Outcome]:
-        project = self.project
+        project, names = self.project, self.project.languages(languages)
         with ExitStack() as stack:
             journal = None if self.is_dry_run else stack.enter_context(open_journal(project, self.warn))
+            last = LastResult(project, "sync", names) if self.uses_cache else None
+            if last and not self.refreshes and (stale := last.load()) is not None:
+                return [Outcome(project.links[Place(*place)], Counter(stale=count)) for place, count in stale]
             terms = load_terms(project, self.warn)
-            outcomes = [
-                one for name in project.languages(languages) for one in self._language(name, terms[name], journal)
-            ]
+            outcomes = [outcome for name in names for outcome in self._language(name, terms[name], journal)]
         for outcome in outcomes:
             outcome.is_skipped = bool(journal and outcome.link.place in journal.skipped)
+        if last and journal and not journal.skipped:  # stale translations are all that another run would find
+            last.save([(one.link.place, one.counts["stale"]) for one in outcomes if one.counts["stale"]])
         return outcomes
 
     def _language(self, language: str, terms: Terms, journal: Journal | None) -> Iterator[Outcome]:

@@ -11,9 +11,10 @@ from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.message import wordings_of
 from termweave.documents.messages.plurals import CATEGORIES
 from termweave.documents.units.reading import Unit
-from termweave.text.markup import Code, Marked, Role
+from termweave.text.markup import Code, Marked, Role, flatten
 
 COUNT = "count"  # the name of the choice among a unit's own forms
+_MAY_BE_SYNTAX = re.compile(r"[^\w\s.,;!?'\"’“”„«»…()–—-]|_")
 _COUNTED = re.compile(r"\{(?:n|count|\d+)\}|%count%|:count|\{\{\s*\w+:|,\s*choice\s*,|[\[\]]\s*-?\w+\s*,")
 
 Selection = Mapping[str, str]  # a selector for each of some choices, by their names
@@ -103,7 +104,8 @@ def _trees(texts: Iterable[tuple[str, Marked]], dialect: Dialect | None) -> dict
     """The branch "one" of the first choice of the text "x" has the path "x/0/one"."""
     waiting: dict[str, Marked] = {}
     for label, parts in texts:
-        wordings = wordings_of(parts, dialect) if dialect else None
+        needs_parsing = dialect and (dialect.own_patterns or _MAY_BE_SYNTAX.search(flatten(parts)))
+        wordings = wordings_of(parts, dialect) if dialect and needs_parsing else None
         waiting |= {label + path: wording.whole for path, wording in wordings.items()} if wordings else {label: parts}
     selectors = defaultdict(list)
     for path in waiting:

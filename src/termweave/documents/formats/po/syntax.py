@@ -1,7 +1,7 @@
 """The entries of a gettext PO file, with their places. polib and Babel give none, and rewrap all that they write."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from termweave.documents.core.buffer import SourceBuffer
 
@@ -10,6 +10,7 @@ _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _ESCAPE = re.compile(r"((?:\\[0-7]{1,3}|\\x[\da-fA-F]{1,2})+)|\\(.)")
 _ESCAPED = dict(zip('ntr"\\abfv', '\n\t\r"\\\a\b\f\v', strict=True))
 _ESCAPES = {ord(char): f"\\{letter}" for letter, char in _ESCAPED.items()} | {0: ""}
+_FOLLOWERS = {"msgctxt": ("msgid",), "msgid": ("msgstr", "msgid_plural")}
 _WIDTH = 79  # gettext's own
 
 
@@ -31,6 +32,8 @@ class PoEntry:
     flags_start: int | None = None  # just after "#,"
     previous_start: int | None = None  # of the first "#|" line
     comments_start: int = -1
+    last_keyword: str = ""
+    targets: list[Field] = field(default_factory=list)
 
     @property
     def key(self) -> str:
@@ -42,19 +45,11 @@ class PoEntry:
         return self.fields[self.last_keyword].end
 
     def value(self, keyword: str) -> str:
-        return self.fields[keyword].value if keyword in self.fields else ""
+        return "".join(self.fields[keyword].pieces) if keyword in self.fields else ""
 
     @property
     def start(self) -> int:
         return next(iter(self.fields.values())).start
-
-    @property
-    def last_keyword(self) -> str:
-        return next(reversed(self.fields), "")
-
-    @property
-    def targets(self) -> list[Field]:
-        return [found for keyword, found in self.fields.items() if keyword.startswith("msgstr")]
 
 
 def parse(buffer: SourceBuffer) -> list[PoEntry]:
@@ -68,14 +63,14 @@ def parse(buffer: SourceBuffer) -> list[PoEntry]:
             cause = "a string's quotation marks don't match" if '"' in line else f"unexpected {content[:30]!r}"
             raise buffer.error(f"is not valid PO: {cause}", start)
         keyword = found and found[1]
-        if entries[-1].last_keyword.startswith("msgstr") and (is_comment or keyword in ("msgctxt", "msgid")):
+        if entries[-1].targets and (is_comment or keyword in ("msgctxt", "msgid")):
             entries.append(PoEntry())
         if entries[-1].comments_start < 0:
             entries[-1].comments_start = start
         if found:
             _add_strings(buffer, entries[-1], found, start)
         elif content.startswith("#~"):  # the comments so far were those of an obsolete entry
-            entries[-1] = PoEntry(entries[-1].fields)
+            entries[-1] = replace(entries[-1], flags=[], flags_start=None, previous_start=None, comments_start=-1)
         else:
             _add_comment(entries[-1], line, start)
     if entries[-1].fields and not entries[-1].targets:
@@ -95,13 +90,18 @@ def _add_strings(buffer: SourceBuffer, entry: PoEntry, line: re.Match[str], star
     if keyword := line[1]:
         if keyword not in (expected := _may_follow(entry)):
             raise buffer.error(f"is not valid PO: expected {' or '.join(expected)}, not {keyword}", start)
-        entry.fields[keyword] = Field(start, start)
+        entry.fields[keyword], entry.last_keyword = Field(start, start), keyword
+        if keyword.startswith("msgstr"):
+            entry.targets.append(entry.fields[keyword])
     elif not entry.fields:
         raise buffer.error("is not valid PO: a string has no keyword", start)
     current = entry.fields[entry.last_keyword]
-    current.end = start + line.start(2) + len(line[2].rstrip())
+    current.end = start + line.start(2) + len(strings := line[2].rstrip())
+    if "\\" not in strings and strings.count('"') == 2:
+        current.pieces.append(strings[1:-1])
+        return
     try:
-        current.pieces += [_ESCAPE.sub(_unescape, string) for string in _STRING.findall(line[2])]
+        current.pieces += [_ESCAPE.sub(_unescape, string) for string in _STRING.findall(strings)]
     except (KeyError, ValueError) as error:
         raise buffer.error("is not valid PO: a string has an unknown escape", start) from error
 
@@ -109,7 +109,7 @@ def _add_strings(buffer: SourceBuffer, entry: PoEntry, line: re.Match[str], star
 def _may_follow(entry: PoEntry) -> tuple[str, ...]:
     if "msgid_plural" in entry.fields:
         return (f"msgstr[{len(entry.targets)}]",)
-    return {"msgctxt": ("msgid",), "msgid": ("msgstr", "msgid_plural")}.get(entry.last_keyword, ("msgid", "msgctxt"))
+    return _FOLLOWERS.get(entry.last_keyword, ("msgid", "msgctxt"))
 
 
 def strings(lines: str) -> list[str]:
