@@ -121,3 +121,24 @@ def test_xliff_whose_sources_are_keys(folder):
     folder.replace("messages.en.xlf", "Open", "Show")
     assert (folder.settle(), folder.faults()) == (["Show %name%"], [])
     assert "<source>menu.open</source>" in folder["messages.de.xlf"]
+
+
+def test_a_catalogues_forms_that_only_the_translation_has_count_too(folder):
+    def forms(key):
+        plural = folder.json("a.xcstrings")["strings"][key]["localizations"]["ru"]["variations"]["plural"]
+        return {name: form["stringUnit"]["value"] for name, form in plural.items()}
+
+    texts = {name: {"stringUnit": {"value": f"%lld {word}"}} for name, word in (("one", "file"), ("other", "files"))}
+    string = {"localizations": {"en": {"variations": {"plural": texts}}}}
+    folder.configure("a.xcstrings", targets=["ru"])
+    folder["a.xcstrings"] = {"sourceLanguage": "en", "strings": {"n": string}}
+    folder.settle()
+    folder.replace("a.xcstrings", "file", "page")
+    folder.settle()
+    assert forms("n")["few"] == "%lld PAGES"
+    folder["a.xcstrings"] = folder["a.xcstrings"].replace("%lld PAGES", "%lld страницы", 1)
+    assert folder.settle(refreshes=True) == []
+    edited, string = forms("n"), folder.json("a.xcstrings")["strings"]["n"]
+    del string["localizations"]["ru"]
+    folder["a.xcstrings"] = {"sourceLanguage": "en", "strings": {"pages": string}}
+    assert (folder.settle(), forms("pages"), edited["few"]) == ([], edited, "%lld страницы")

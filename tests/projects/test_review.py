@@ -60,6 +60,14 @@ def test_corrections_and_confirmations_become_a_persons(app, run):
     assert (run("review", "import", "r.xlsx")[0], app.contents()) == (0, before)
 
 
+def test_a_row_whose_accents_a_program_has_decomposed_is_not_an_edit(app, run):
+    app.replace("en.json", "Quit now", "Café")
+    app.settle()
+    run("review", "export", "r.xlsx")
+    answer({"quit": "CAFE\u0301"})
+    assert "0 corrected, 0 confirmed" in run("review", "import", "r.xlsx")[2]
+
+
 def test_rows_are_refused_one_by_one(app, run):
     app["en.json"] = app.json("en.json") | {"help": "Get help", "save": "Save it"}
     app.settle()

@@ -256,3 +256,12 @@ def test_a_key_of_a_persons_own_that_stands_in_the_way_is_kept_in_a_copy(app):
     app["en.json"] = app.json("en.json") | {"menu": {"file": "File"}}
     app.settle()
     assert (app.json("de.json")["menu"], app["de.json.~1~"]) == ({"file": "FILE"}, before)
+
+
+def test_a_form_that_the_language_does_not_need_is_a_persons_work_too(folder):
+    folder.configure("values/a.xml", "values-{lang}/a.xml")
+    folder["values/a.xml"] = '<resources><plurals name="n"><item quantity="other">%d files</item></plurals></resources>'
+    folder.settle()
+    folder.replace("values-de/a.xml", "</plurals>", '<item quantity="zero">Keine</item></plurals>')
+    folder.replace("values/a.xml", '"n"', '"files"')
+    assert (folder.settle(refreshes=True), "Keine" in folder["values-de/a.xml"], folder.faults()) == ([], True, [])

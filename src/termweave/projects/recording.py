@@ -1,6 +1,7 @@
 """The lock's entries for a file, once it is up to date."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from termweave.documents.units.reading import Unit
 from termweave.documents.units.strings import Editor
@@ -85,7 +86,7 @@ def _added(tracking: Tracking, updated: Updated) -> list[tuple[Item | None, Entr
 def _others(tracking: Tracking, entries: dict[Item, Entry | None]) -> list[tuple[Item | None, Entry]]:
     """The entries that are remembered or excluded, each with the item before it."""
     files = tracking.files
-    if len(files.entries) == len(entries) and not tracking.gone and all(item.entry for item in entries):
+    if len(files.entries) == len(entries) and not tracking.gone and all(one.entry and not one.saved for one in entries):
         return []
     is_prose = files.source.is_prose
     leavers = {id(entry): leaver for (entry, _), leaver in zip(tracking.gone, tracking.leavers(), strict=True)}
@@ -111,6 +112,9 @@ def _others(tracking: Tracking, entries: dict[Item, Entry | None]) -> list[tuple
             found.append((anchor, leavers.pop(id(entry))))
         elif not (entry.removed or is_prose or id(entry) in owners) and files.link.excludes(entry.key):
             found.append((anchor, entry))
+    for item, now in entries.items():  # what didn't fit its new place whole is remembered too
+        if item.saved and item.saved.state is State.PERSON and not (now and now.digest == item.saved.digest):
+            found.append((item, replace(item.saved, removed=True)))
     found += [(anchor, leaver) for leaver in leavers.values() if leaver.removed]
     return [(anchor, entry) for anchor, entry in found if _is_worth_keeping(entry)]
 

@@ -114,6 +114,8 @@ class Reader:
 
         Only the strings at the offsets `divided` are parsed into segments for a translator.
         """
+        if source and not source.document.bilingual:
+            target = None  # so that it keeps every form, even one that its language doesn't need
         options = {"target": target, "overwrite": overwrite, "divided": divided, **self.options}
         if source and not source.is_prose and not options.get("dialects"):
             options["dialects"] = ("icu",)  # any will do, as its source's counts; naming one saves recognising it

@@ -1,6 +1,7 @@
 """Taking a reviewer's corrections and confirmations into the project."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -73,7 +74,10 @@ def _request(item: Item, answers: Iterable[Answer], tracking: Tracking, imported
     given: dict[int, str] = {}
     for answer in answers:
         assert answer.id
-        text, position = answer.translation.replace("\r\n", "\n").strip(), answer.id.position
+        text, position = (
+            unicodedata.normalize("NFC", answer.translation.replace("\r\n", "\n").strip()),
+            answer.id.position,
+        )
         if answer.id.source != source_digest(item.source):
             cause = "its source has since changed"
         elif not (request and is_reviewable(item, tracking) and position < len(request.texts)):

@@ -1,6 +1,7 @@
 """The rows of a review: one for each text of a unit that needs a person."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -74,7 +75,7 @@ class Answer(NamedTuple):
 
 def text_digest(text: str) -> str:
     """Blind to what a spreadsheet or an editor may change by itself."""
-    return digest(text.strip())
+    return digest(unicodedata.normalize("NFC", text.strip()))
 
 
 def source_digest(unit: Unit) -> str:

@@ -37,8 +37,9 @@ def update(project: Project, tracking: Tracking, drafter: Drafter) -> Updated:
     if wanted := _present(file, [item for item in untranslated if item.work is Work.TRANSLATE]):
         divided, context = drafter.draft(file, wanted)
         advance(divided.document.render(context))
-    carried = [(unit, item.saved.text, item.source) for item, unit in _present(file, items) if item.saved]
-    advance(rewriting.rewrite(file, [one for one in carried if not set(one[1]) <= set(one[0].targets)]))
+    for _ in range(2):  # a string catalogue has its language's other forms only once the source's are written
+        carried = [(unit, item.saved.text, item.source) for item, unit in _present(file, items) if item.saved]
+        advance(rewriting.rewrite(file, [one for one in carried if one[0].targets[: len(one[1])] != one[1]]))
     drafts = {unit: is_draft for item, unit in _present(file, items) if (is_draft := _is_draft(item)) is not None}
     advance(rewriting.mark(file, drafts))
     return by_key(file, items, conflict)

@@ -141,12 +141,27 @@ class _String:
             is_draft = bool(target and _text(target, "state") != _REVIEWED)
             message = Message((text,), origin, (_text(target, "value"),) if target else None, is_draft, counted)
             self._units[path] = _Unit(message, text, target is None)
-        self._filled = filled.keys()
+        divided = buffer.options.divided
+        if divided is not None and entry.key_span[0] not in divided and filled and self._units:
+            self._add_own_forms(filled, dialect)
+        self._filled = () if buffer.options.overwrite else filled.keys()
         buffer.edit(entry.start, entry.end, self._write)
         states = filter(None, (unit.find("state") for unit in filled.values()))
         switches = tuple(Switch(state.start + 1, state.end - 1, _DRAFT, _REVIEWED) for state in states)
         spelled = (original.start, original.end) if original.end else (entry.start, entry.start)
         buffer.outline.add_string(entry.key, (entry.key_span[0], entry.end), spelled, switches=switches)
+
+    def _add_own_forms(self, filled: dict[Path, Value], dialect: Dialect) -> None:
+        """To a project, the forms that only the translation has are texts of its unit too."""
+        general = next(reversed(self._units.values())).source
+        for path, unit in ((path, unit) for path, unit in filled.items() if path not in self._units):
+            label = " ".join(f"[{name}]" for name in path if name not in _CONTAINERS)
+            origin = Origin(self._buffer, self._entry.key_span[0], f"{self._entry.key}/{label}", dialect, label)
+            message = Message((general,), origin, (_text(unit, "value"),), _text(unit, "state") != _REVIEWED)
+            self._units[path] = _Unit(message, general, False)
+        if self._is_reshaped:  # it keeps its own shape
+            self._units = {path: unit for path, unit in self._units.items() if path in filled}
+            self._is_reshaped = False
 
     def _write(self, context: WriteContext) -> str | None:
         written = {
