@@ -137,6 +137,8 @@ def readdressed(code, text, formality):
         ("ro", "Alege un dosar.", "Alegeți un dosar."),
         ("ro", "Nu închide fereastra.", "Nu închideți fereastra."),
         ("ro", "Te poți conecta cu parola ta.", "Vă puteți conecta cu parola dumneavoastră."),
+        ("ro", "Te rugăm să îți ștergi dosarele.", "Vă rugăm să vă ștergeți dosarele."),
+        ("ro", "Știm că dorești un dosar.", "Știm că doriți un dosar."),
         ("ro", "Ai primit un mesaj.", "Ați primit un mesaj."),
         ("ro", "Trebuie să alegi un dosar.", "Trebuie să alegeți un dosar."),
     ],

@@ -87,6 +87,7 @@ class Addresses:
             return False
         if cell.person == _INFORMAL_PERSON:  # spelled like many a plural noun
             is_placed = context.passed or context.tenses or context.opens_clause or language.is_helping_verb(words[at])
+            is_placed = is_placed or words[context.governor] in language.subordinators
             return language.drops_subjects and bool(is_placed) and self._is_only_verb(context, cells[cell])
         return not language.is_copula(words[context.governor]) and self._is_only_verb(context, cells[cell])
 
@@ -94,6 +95,8 @@ class Addresses:
         language, word = self.language, self.words[context.at]
         if context.is_negated or context.tenses or language.is_helping_verb(word) or not language.knows(word):
             return True
+        if self.words[context.governor] in language.subordinators and word.endswith(("ți", "ști")):
+            return True  # Romanian adjectives have these plurals too
         is_first = context.opens_clause or bool(context.passed)
         return language.listed(word) == infinitive and (is_first or not language.adjective_readings(word))
 
@@ -127,6 +130,10 @@ class Addresses:
         if not (verb := verb or language.verbs.paradigm(infinitive).get(wanted)):
             return []
         old, new = (language.reflexives[one - 1] for one in (cell.person, person))
+
+        has_object = any(form.definite for form in language.forms_shown(words[at + 1]))
+        if has_object and not language.is_modal(words[at]):
+            new = language.indirect_pronouns.get(new, new)
 
         def with_pronoun(verb: str, clitics: str) -> str:
             return language.verbs.with_clitics(verb, re.sub(f"^{old}", new, clitics))

@@ -9,6 +9,7 @@ from termweave.languages.romance.nouns import head_word
 from termweave.languages.romance.words import plain
 
 _TWO = (Gender.MASCULINE, Gender.FEMININE)
+_HINT = 0.25  # how far a likely ending speaks for its gender
 Pair = tuple[str, str]  # for each of them
 
 
@@ -46,7 +47,7 @@ class EndingGenders(Genders):
 
     def prior(self, noun: str) -> dict[Gender, float]:
         likely = self._by_ending(noun, self._likely)
-        return {likely: 0.5} if likely else {}
+        return {likely: _HINT} if likely else {}
 
     def _by_ending(self, noun: str, endings: list[regex.Pattern[str]]) -> Gender | None:
         masculine, feminine = (len(found[0]) if (found := one.search(noun)) else 0 for one in endings)

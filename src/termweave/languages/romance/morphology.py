@@ -70,6 +70,7 @@ class Morphology(Inflecting):
     subjects: Mapping[str, int] = {}  # pronouns, and their persons
     drops_subjects = True
     reflexives: tuple[str, ...] = ()  # for each person
+    indirect_pronouns: Mapping[str, str] = {}
     stressed_pronouns: Mapping[str, str] = {}  # after a command
 
     conjugation_class = Conjugation

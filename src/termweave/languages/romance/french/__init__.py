@@ -151,7 +151,7 @@ class French(Romance):
     def __init__(self, code: str) -> None:
         super().__init__(code)
         determiners = ("un, aucun, d'un, le", "une, aucune, d'une, la")
-        likely = ("aire|oire|[bcdgpt][lr]e", "e")
+        likely = ("aire|[bcdgpt][lr]e", "(?<!oir)(?<!iqu)e")
         self.genders = EndingGenders(self, determiners, _ENDINGS, _NOUNS, likely)
 
     def is_impersonal(self, words: Words, at: int) -> bool:

@@ -93,6 +93,8 @@ class Romanian(Romance):
     subjects = MappingProxyType({"eu": 1, "tu": 2, "el": 3, "ea": 3, "dumneavoastră": 5, "ei": 6, "ele": 6})
     reflexives = ("mă", "te", "se", "ne", "vă", "se")
 
+    indirect_pronouns = MappingProxyType({"te": "îți"})
+
     conjugation_class = RomanianConjugation
     copulas = word_set("fi părea deveni rămâne trebui e")
     auxiliaries = word_set("a am ai ați au")
@@ -239,7 +241,7 @@ class Romanian(Romance):
         if words.is_hyphen(at + 1):
             return []
         if words[at] not in ("dvs", "dumneavoastră"):
-            return others
+            return others[:1] if words[at + 1] in ("rog", "rugăm") else others
         if words[at - 1] in self.prepositions:
             return ["tine"]
         columns = {form.column for form in self.forms_shown(words[at - 1]) if form.definite}
