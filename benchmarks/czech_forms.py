@@ -15,8 +15,10 @@ import random
 import re
 from collections import Counter
 from functools import cache
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import simplemma
 
@@ -26,6 +28,10 @@ MIN_PAIRS = 3
 MIN_DICE = 0.05
 MIN_SHARE = 0.3  # of a Czech lemma's sentences, those that have the English one
 SHORTEST = 3
+TERMS_A_SENTENCE = 2
+FUNCTION_WORDS = """the and with for from his her their its while that this who there they she be have near next down
+over under into onto through behind around along across between beside inside outside front other another some
+one two three four five six seven eight several many"""
 
 
 @cache
@@ -64,7 +70,7 @@ def word_list(pairs):
 
 
 def draw(pairs, listed):
-    """(source, English lemma, Czech lemma, the reference's form), for words that occur once and inflect."""
+    """(source, English lemma, Czech lemma, the reference's form), for words that occur once."""
     generator, function_words = random.Random(0), set(FUNCTION_WORDS.split())
     for source, reference in pairs:
         english = Counter(lemma(word, "en") for word in words(source))
@@ -78,10 +84,17 @@ def draw(pairs, listed):
         yield from generator.sample(found, min(len(found), TERMS_A_SENTENCE))
 
 
-FUNCTION_WORDS = """the and with for from his her their its while that this who there they she be have near next down
-over under into onto through behind around along across between beside inside outside front other another some
-one two three four five six seven eight several many"""
-TERMS_A_SENTENCE = 2
+class Outcome(NamedTuple):
+    right: bool
+    inflected: bool
+    present: bool
+    warned: bool
+
+
+def judge(translation, czech, form):
+    is_right = form in words(translation.text)
+    is_warned = any(warning.kind == "term-form" for warning in translation.warnings)
+    return Outcome(is_right, form != czech, is_right or czech in lemmas(translation.text, "cs"), is_warned)
 
 
 def main():
@@ -97,24 +110,19 @@ def main():
     sources = [source for source, *_ in cases]
     unaided = translator.translate(sources)
     aided = translator.translate(sources, [Glossary([(english, czech)]) for _, english, czech, _ in cases])
-    rows = {name: Counter() for name in ("chosen, unaided", "chosen", "not chosen", "all")}
+    rows = {name: [] for name in ("chosen, unaided", "chosen", "not chosen", "all")}
     for (_, english, czech, form), plain, result in zip(cases, unaided, aided, strict=True):
-        is_chosen = czech in lemmas(plain.text, "cs") or form in words(plain.text)
-        is_right, is_warned = form in words(result.text), any(one.kind == "term-form" for one in result.warnings)
-        for name in ("chosen" if is_chosen else "not chosen", "all"):
-            rows[name].update(terms=1, right=is_right, warned=is_warned, inflected=form != czech)
-            rows[name].update(inflected_right=is_right and form != czech)
-        if is_chosen:
-            is_own = form in words(plain.text)
-            rows["chosen, unaided"].update(
-                terms=1, right=is_own, inflected=form != czech, inflected_right=is_own and form != czech
-            )
-        if options.show and not is_right and not is_chosen:
-            print(f"{english} > {czech} ({form}){' !' * is_warned}\n  {plain.text}\n  {result.text}")
-    print("terms", "count", "reference's form", "where that isn't the lemma", "term-form", sep="\t")
+        own, outcome = judge(plain, czech, form), judge(result, czech, form)
+        rows["chosen, unaided"] += [own] * own.present
+        for name in ("chosen" if own.present else "not chosen", "all"):
+            rows[name].append(outcome)
+        if options.show and not (own.present or outcome.right):
+            print(f"{english} > {czech} ({form})\n  {plain.text}\n  {result.text}")
+    print("terms", "count", "reference's form", "where that isn't the lemma", "any form", "term-form", sep="\t")
     for name, row in rows.items():
-        shares = row["right"] / row["terms"], row["inflected_right"] / row["inflected"], row["warned"] / row["terms"]
-        print(name, row["terms"], *(f"{share:.1%}" for share in shares), sep="\t")
+        right, inflected, present, warned = zip(*row, strict=True)
+        shares = map(fmean, (right, list(compress(right, inflected)), present, warned))
+        print(name, len(row), *(f"{share:.1%}" for share in shares), sep="\t")
 
 
 if __name__ == "__main__":

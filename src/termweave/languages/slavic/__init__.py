@@ -9,13 +9,15 @@ from termweave.languages.slavic.czech.words import Czech
 from termweave.languages.slavic.language import Slavic
 
 
-class _WithoutLibrary(Inflecting):
-    lacking = "put a term into the case, gender and tense that its sentence needs"
+def _without_grammar(code: str, name: str) -> Language:
+    language = Inflecting(code)
+    language.lacking = f"{name} terms can't be made to agree with their sentences"
+    return language
 
 
 def load_russian(code: str) -> Language:
     if not find_spec("pymorphy3"):
-        return _WithoutLibrary(code)
+        return _without_grammar(code, "Russian")
     from termweave.languages.slavic.russian import Russian
 
     return Slavic(code, Russian(), ByNumber(("ты", "вы"), ("твой", "ваш"), plural_predicates=True).find)
@@ -23,7 +25,7 @@ def load_russian(code: str) -> Language:
 
 def load_polish(code: str) -> Language:
     if not find_spec("morfeusz2"):
-        return _WithoutLibrary(code)
+        return _without_grammar(code, "Polish")
     from termweave.languages.slavic.polish import Polish
 
     return Slavic(code, Polish(), ByTitle().find)
