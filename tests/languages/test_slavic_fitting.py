@@ -150,6 +150,7 @@ ru | Откройте [общий] папку. | общий | Откройте �
 ru | Нужно [удалить] файл. | удалить | Нужно удалить файл.
 pl | Przenieś plik do [kopia zapasowa]. | kopia zapasowa | Przenieś plik do kopii zapasowej.
 cs | Pracujte s novým [složka]. | složka | Pracujte s novou složkou.
+cs | Dva muži [vystupuje] venku. | vystupovat | Dva muži vystupují venku.
 """
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from termweave.languages.grammar import Fitting, Slot
-from termweave.languages.slavic.cells import ANIMATE, ANY, MASCULINE, NOM
+from termweave.languages.slavic.cells import ANIMATE, ANY, MASCULINE, NOM, PLURAL
 from termweave.languages.slavic.groups import CLOSE, UNLIKELY, may_be_subject, nominal_cells, object_cases
 from termweave.languages.slavic.morphology import DEGREE, PARTICIPLE, PERSON, Form, Kind, Mark
 from termweave.languages.slavic.parsing import Parsed
@@ -41,6 +41,8 @@ def _own_forms(slot: Slot, parsed: Parsed, phrase: Phrase) -> Iterator[tuple[For
     subjects = [one for one in clause if one < parsed.first and may_be_subject(parsed, one, NOM)]
     subject = parsed[subjects[-1]] if subjects else None
     cells = nominal_cells(subject) & NOM if subject else ANY
+    if subject and any(parsed[one].lower in language.coordinators for one in clause if one < parsed.first):
+        cells |= NOM & PLURAL  # there may be several subjects
     person = subject.forms[0].marks & PERSON if subject else Mark.NONE
     if not slot.native and forms and forms[0].kind is Kind.INFINITIVE and subject and not parsed.any_verb(clause):
         # The model has copied the infinitive, so only the source shows the tense.
@@ -57,8 +59,13 @@ def _own_forms(slot: Slot, parsed: Parsed, phrase: Phrase) -> Iterator[tuple[For
             not language.drops_subjects and not subject and bool(form.marks & PERSON and not form.marks & Mark.COMMAND)
         )
         is_second_choice = form.rare or form.lemma != forms[0].lemma or form.kind is Kind.NOUN
-        cost = (is_odd or not form.cells & agreed) + CLOSE * is_second_choice
-        yield replace(form, cells=form.cells & agreed or form.cells), cost
+        cost = is_odd + CLOSE * is_second_choice
+        if form.cells & agreed:
+            yield replace(form, cells=form.cells & agreed), cost
+        elif not any(other.cells & agreed and other.lemma == form.lemma for other in forms):
+            # Either the model has made a mistake, or the word that looks like the subject is none.
+            yield form, cost + 1
+            yield replace(form, cells=agreed), cost + 1 + CLOSE * (1 if slot.native else -1)
 
 
 def _conjugated(parsed: Parsed, phrase: Phrase, own: Form) -> list[str]:
