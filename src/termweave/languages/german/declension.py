@@ -170,7 +170,7 @@ class Nouns(Genders):
         lemma = self._words.lemma(noun)
         if lemma.lower().replace("ß", "ss") == noun.lower().replace("ß", "ss") or not lemma[:1].isupper():
             return noun.lower().endswith(("daten", "kosten", "leute", "eltern", "ferien", "ungen"))
-        return noun in (plural := self.plural(lemma, None), plural + "n")
+        return noun in (plural := self.plural(lemma, None), plural + "n", re.sub("(um|on)$", "a", lemma))
 
     def _ending_in(self, noun: str, *endings: str) -> list[str]:
         return [noun + ending for ending in endings if noun + ending in self._words.word_forms(noun)]

@@ -160,9 +160,11 @@ class NounFitter:
         slot, noun = self._slot, self._term[self._head]
         endings = [self._lexicon.adjective_ending(word) for word in self._term[: self._head]]
         given = next((_GENDER_OF_ENDING[one] for one in endings if one in _GENDER_OF_ENDING), None)
-        # "Spalte" is also the plural of "Spalt", so only -en counts, except beside a plural source.
+        # "Spalte" is also the plural of "Spalt", so such endings count only beside a plural source.
         is_plural = (
-            not given and self._nouns.is_plural(noun) and (noun.endswith("en") or (slot.plural and not slot.inflected))
+            not given
+            and self._nouns.is_plural(noun)
+            and (noun[-1] not in "erl" or (slot.plural and not slot.inflected))
         )
         self._is_plural = is_plural
         gender = given or (FEMININE if "e" in endings else slot.gender)
