@@ -56,7 +56,7 @@ def test_a_noun_brings_its_phrase_into_agreement(draft, term, gender, expected):
         ("Das Haus hat drei [Zimmer].", "Raum", "Das Haus hat drei Räume."),
         ("Es steht in beiden [Tabellen].", "Blatt", "Es steht in beiden Blättern."),
         ("Schließen Sie die [Fenster].", "Spalte", "Schließen Sie die Spalten."),
-        ("Wir zählen die [Werte].", "Passiva", "Wir zählen die Passiva."),
+        ("Wir zählen die [Werte].", "Visa", "Wir zählen die Visa."),
         ("Wir zählen die [Werte].", "Faktor", "Wir zählen die Faktoren."),
         ("Wir brauchen zwei [Zeichen].", "digitales Siegel", "Wir brauchen zwei digitale Siegel."),
     ],

@@ -105,10 +105,18 @@ def test_the_model_finishes_what_must_agree(rest, expected, kinds):
     assert (result.text, warnings) == (expected, kinds)
 
 
+def test_a_missing_extra_is_named():
+    target = Language("xx")
+    target.lacking = "decline nouns"
+    with pytest.warns(UserWarning, match="for xx, termweave needs its extra 'languages' to decline nouns"):
+        translate("We need the plan.", "Plan.", {"plan": "Plan"}, target=target)
+
+
 def test_formality_changes_only_what_addresses_the_reader():
     assert translate("Load your battery.", "Lade deinen Akku.", formality="more")[0].text == "Laden Sie Ihren Akku."
     assert translate("You need it.", "Sie brauchen es.", formality="less")[0].text == "Du brauchst es."
     assert translate("They need it.", "Sie brauchen es.", formality="less")[0].text == "Sie brauchen es."
+    assert translate("Loading the battery.", "Lade den Akku.", formality="more")[0].text == "Lade den Akku."
     with pytest.raises(InputError, match="more or less"):
         translate("You need it.", "Sie brauchen es.", formality="polite")
 

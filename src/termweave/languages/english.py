@@ -20,7 +20,7 @@ _BEFORE_INFINITIVES = word_set(
     "wish fail fails failed you ready possible forget remember not is"
 )
 _LINKING = word_set("to and or then you it this that which who not also often sometimes still just now even already")
-_THIRD_PERSON = word_set("they them their she her it its")
+_THIRD_PERSON = word_set("they them their he him his she her it its")
 _BEFORE_PARTICIPLES = word_set("am is are was were be been being")
 
 
@@ -66,7 +66,7 @@ class English(Inflecting):
         return [word for word in words.lower().split() if set(self.lemmas(word)) - {word}]
 
     def may_address(self, word: str, bare: bool) -> bool:
-        return not word.endswith("ing") if bare else word.lower() not in _THIRD_PERSON
+        return not self._inflected(word) if bare else word.lower() not in _THIRD_PERSON
 
     def _kept_stem(self, inflected: str) -> str:
         return inflected
