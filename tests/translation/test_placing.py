@@ -63,6 +63,11 @@ def test_an_entry_applies_only_to_its_own_part_of_speech(source, draft, terms, s
     assert (result.text, warnings, [term.status for term in result.terms]) == (draft, [], statuses)
 
 
+@pytest.mark.parametrize("source", ["Two people walk home.", "A man and his dog walk home."])
+def test_a_verb_after_its_subject_is_no_noun(source):
+    assert [match.entry.source for match in Glossary({"walk": "wandern"}).match(source, "en", "de")] == ["walk"]
+
+
 def test_a_forbidden_noun_is_a_breach_where_the_source_could_be_a_verb():
     glossary = Glossary([Entry("order", ("Auftrag",), ("Bestellung",), part_of_speech="noun")])
     statuses = [
@@ -107,8 +112,8 @@ def test_the_model_finishes_what_must_agree(rest, expected, kinds):
 
 def test_a_missing_extra_is_named():
     target = Language("xx")
-    target.lacking = "decline nouns"
-    with pytest.warns(UserWarning, match="for xx, termweave needs its extra 'languages' to decline nouns"):
+    target.lacking = "nouns are not declined"
+    with pytest.warns(UserWarning, match="nouns are not declined without termweave's extra 'languages'"):
         translate("We need the plan.", "Plan.", {"plan": "Plan"}, target=target)
 
 

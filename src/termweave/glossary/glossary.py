@@ -136,15 +136,23 @@ class Glossary:
                         if not _fits(entry, term, written, inflected, language):
                             continue
                         wanted, use = entry.use_in(target), language.use_of(texts, first, last, inflected)
-                        if {wanted, use} == {Use.NOUN, Use.VERB} and (entry.part_of_speech or first == last):
-                            continue
                         if wanted is Use.VERB and not inflected and text[end : end + 1] == "-":  # "add-on"
                             continue
-                        ambiguous = use is Use.UNCLEAR and first == last
-                        rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
-                        doubtful = entry.use in (Use.NOUN, Use.VERB) and (ambiguous or (use is Use.UNKNOWN and rivals))
+                        clashes = {wanted, use} == {Use.NOUN, Use.VERB} and (entry.part_of_speech or first == last)
+                        # After a content word, a noun is only a guess, too weak to overrule an entry that names none.
+                        is_guess = use is Use.NOUN and first and texts[first - 1].lower() not in language.function_words
+                        if clashes and (entry.part_of_speech or not is_guess):
+                            continue
+                        use = Use.UNCLEAR if clashes else use
+                        doubtful = bool(clashes) or _is_doubtful(entry, entries, use, first == last)
                         rank = (first - last, start - end, first, depth, inflected, doubtful, term != written)
                         yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful, use))
+
+
+def _is_doubtful(entry: Entry, entries: list[Entry], use: Use, is_one_word: bool) -> bool:
+    has_rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
+    is_open = (use is Use.UNCLEAR and is_one_word) or (use is Use.UNKNOWN and has_rivals)
+    return is_open and entry.use in (Use.NOUN, Use.VERB)
 
 
 def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: Language) -> bool:

@@ -42,7 +42,7 @@ class Language:
     hyphenates_compounds = False
     genders: Genders | None = None
     addresses_formally = False  # it has a formal and an informal way to address a reader, which `addresses` finds
-    lacking: str | None = None  # what it could do with the extra "languages", which isn't installed
+    lacking: str | None = None  # what can't be done without the extra "languages", which isn't installed
 
     def __init__(self, code: str) -> None:
         self.code = code

@@ -129,7 +129,7 @@ class Translator:
         language, method = self._backend.target, parse_method(terms, self._backend)
         for one in (self._backend.source, language) if glossary is not None else ():
             if one.lacking:  # Python shows a warning once
-                warn(f"for {one.code}, termweave needs its extra 'languages' to {one.lacking}", stacklevel=1)
+                warn(f"{one.lacking} without termweave's extra 'languages'", stacklevel=1)
         if formality and not language.addresses_formally:
             warn(
                 f"the formality is left to the model: termweave doesn't know the forms of address of {self.target}",
