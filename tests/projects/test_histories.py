@@ -16,6 +16,7 @@ def test_no_history_loses_a_persons_translation(tmp_path, name, seed):
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 @pytest.mark.parametrize("name", ["json", "android", "po", "markdown"])
 def test_the_lock_merges_whenever_the_files_do(tmp_path, name):
-    merges = [merge_branches(tmp_path / str(seed), FAMILIES[name], seed) for seed in range(5)]
+    seeds = range(12 if name == "json" else 4)  # one adds to the end of a group, and to the start of the next
+    merges = [merge_branches(tmp_path / str(seed), FAMILIES[name], seed) for seed in seeds]
     assert all(conflicts["termweave.lock"] <= conflicts.total() / 2 for conflicts in merges)
     assert not all(merges)

@@ -28,7 +28,7 @@ class State(StrEnum):
     LOCKED = "locked"  # a copy, because the project locks its key
     PERSON = "person"
     ADDED = "added"  # a paragraph that only the translation has
-    MARKUP = "markup"  # what lies between the source's paragraphs
+    MARKUP = "markup"  # what lies between the source's paragraphs, or around a group of its strings
 
 
 @dataclass(slots=True)

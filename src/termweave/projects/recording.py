@@ -1,6 +1,7 @@
 """The lock's entries for a file, once it is up to date."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from termweave.documents.units.reading import Unit
@@ -21,7 +22,7 @@ def record(tracking: Tracking, updated: Updated, terms: Terms) -> list[Entry]:
     for anchor, entry in [*_added(tracking, updated), *_others(tracking, entries)]:
         after[anchor].append(entry)
     row = after[None]
-    for one in skeleton(files.source) if files.source.is_prose else range(len(items)):
+    for one in skeleton(files.source) if files.source.is_prose else _grouped(items):
         if isinstance(one, Entry):
             row.append(one)
             continue
@@ -29,6 +30,22 @@ def record(tracking: Tracking, updated: Updated, terms: Terms) -> list[Entry]:
             row.append(entry_now)
         row += after.get(items[one], ())
     return row
+
+
+def _grouped(items: list[Item]) -> Iterator[Entry | int]:
+    """The items' numbers, with a line where a group opens or closes, so that additions to two groups lie apart."""
+    opened: list[str] = []
+    parent = None
+    for number, item in enumerate([*items, None]):
+        if not item or item.source.nodes[0].parent is not parent:
+            parent = item.source.nodes[0].parent if item else None
+            groups = item.source.groups if item else []
+            while opened != groups[: len(opened)]:
+                yield Entry(opened.pop() + "}", State.MARKUP)
+            yield from (Entry(group + "{", State.MARKUP) for group in groups[len(opened) :])
+            opened = groups
+        if item:
+            yield number
 
 
 class _Recorder:
@@ -110,7 +127,9 @@ def _others(tracking: Tracking, entries: dict[Item, Entry | None]) -> list[tuple
             found.append((anchor, entry))
         elif id(entry) in leavers:
             found.append((anchor, leavers.pop(id(entry))))
-        elif not (entry.removed or is_prose or id(entry) in owners) and files.link.excludes(entry.key):
+        elif not (
+            entry.removed or is_prose or id(entry) in owners or entry.state is State.MARKUP
+        ) and files.link.excludes(entry.key):
             found.append((anchor, entry))
     for item, now in entries.items():  # what didn't fit its new place whole is remembered too
         if item.saved and item.saved.state is State.PERSON and not (now and now.digest == item.saved.digest):

@@ -165,7 +165,7 @@ def _by_key(entries: Sequence[Entry], found: dict[str, Unit]) -> dict[str, Entry
     """Where a merge has left two entries for a key, the one that fits the file."""
     by_key: dict[str, Entry] = {}
     for entry in entries:
-        if entry.removed:
+        if entry.removed or entry.state is State.MARKUP:
             continue
         if by_key.setdefault(entry.key, entry) is not entry and entry.key in found:
             rank = [

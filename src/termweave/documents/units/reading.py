@@ -84,6 +84,15 @@ class Unit:
         return bool(self.nodes) and self.nodes[0].member.omitted
 
     @property
+    def groups(self) -> list[str]:
+        """What each named group around a string puts before its key, from the outside in."""
+        prefixes, node = [], self.nodes[0].parent
+        while node:
+            prefixes += [node.prefix] * bool(node.member.name and node.prefix != f"{self.key}.")
+            node = node.parent
+        return prefixes[::-1]
+
+    @property
     def is_list_item(self) -> bool:
         return is_listed(self.key)
 
