@@ -77,6 +77,8 @@ def test_what_a_translator_may_do(folder, source, target):
         ("{g, select, male {He} other {They}}", "{g, select, mann {Er} other {Sie}}", "plural"),
         ({"a_one": "A file", "a_other": "Files"}, {"a_other": "Dateien"}, "plural"),
         ("Open", " ", "empty"),
+        ("Open", None, "empty"),
+        ("Open", 5, "empty"),
         ("Open", {}, "missing"),
     ],
 )

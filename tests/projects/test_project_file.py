@@ -22,6 +22,7 @@ CATALOGUE = '{"sourceLanguage": "en", "strings": {"Open it": {"localizations": {
         ("locales/en.json locales/fr.json", STRINGS, "locales/en.json locales/{lang}.json", ["fr"]),
         ("l/en-US/a.json l/en-US/b.json l/pt-BR/a.json", STRINGS, "l/en-US/*.json l/{lang}/*.json", ["pt-BR"]),
         ("l10n/app_en.arb l10n/app_pt_BR.arb", STRINGS, "l10n/app_en.arb l10n/app_{lang}.arb", ["pt-BR"]),
+        ("ts/app_en.json", STRINGS, "ts/app_en.json ts/app_{lang}.json", ["de"]),
         ("po/app.pot po/fr.po", PO, "po/app.pot po/{lang}.po", ["fr"]),
         ("locale/app.pot", PO, "locale/app.pot locale/{lang}/LC_MESSAGES/app.po", ["de"]),
         ("l/fr/LC_MESSAGES/django.po", PO, "l/{lang}/LC_MESSAGES/django.po", ["fr"]),

@@ -58,6 +58,7 @@ def test_an_older_translation_is_aligned_with_its_source(folder):
     )
     folder["start.de.md"] = german
     assert folder.settle() == ["It takes 2 hours, as `status` shows."]
+    assert "has 4 paragraphs and its source 5" in folder.warnings[0]
     assert folder["start.de.md"] == german.replace("1. Ö", "IT TAKES 2 HOURS, AS `status` SHOWS.\r\n\r\n1. Ö")
 
 

@@ -265,3 +265,17 @@ def test_a_form_that_the_language_does_not_need_is_a_persons_work_too(folder):
     folder.replace("values-de/a.xml", "</plurals>", '<item quantity="zero">Keine</item></plurals>')
     folder.replace("values/a.xml", '"n"', '"files"')
     assert (folder.settle(refreshes=True), "Keine" in folder["values-de/a.xml"], folder.faults()) == ([], True, [])
+
+
+def test_null_is_no_translation(folder):
+    folder.configure("en.json", "{lang}.json")
+    folder["en.json"], folder["de.json"] = {"a": "Open", "b": None}, {"a": None, "b": None}
+    assert (folder.settle(), folder.json("de.json")) == (["Open"], {"a": "OPEN", "b": None})
+
+
+def test_an_alias_is_left_out_where_the_translation_lacks_its_anchor(folder):
+    folder.configure("en.yml", "{lang}.yml")
+    folder["en.yml"] = "en:\n  base: &b\n    hi: Hello\n  more:\n    <<: *b\n    long: Text\n"
+    folder["de.yml"] = exported = "de:\n  base:\n    hi: Hallo\n  more:\n    hi: Hallo\n"
+    assert (folder.settle(), folder.faults()) == (["Text"], [])
+    assert sorted(folder["de.yml"].splitlines()) == sorted([*exported.splitlines(), "    long: TEXT"])

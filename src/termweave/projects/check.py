@@ -89,6 +89,8 @@ def faults_of(item: Item, tracking: Tracking, terms: Terms) -> list[Fault]:
             if tracking.is_bilingual
             else Fault("empty", "its translation is empty")
         ]
+    if not target.segments and not target.is_alias and not target.block:
+        return [Fault("empty", f"its translation is {target.targets[0][:20]}, which is no text")]
     if item.status is Status.OUTDATED:
         return [Fault("stale", "its source has changed; run termweave sync")]
     state = item.entry.state if item.entry else item.state

@@ -105,7 +105,8 @@ def discover(root: Path, language: str) -> list[Layout]:
     known = set(paths)
     for path in (path for path in paths if path.endswith(".pot")):
         add(path, _catalogues(path, groups))
-    for template, members in sorted(groups.items(), key=lambda group: -len(group[1])):
+    # Of two places with as many languages, the later is likelier: in ts/app_en.ts, the folder is not Tsonga.
+    for template, members in sorted(groups.items(), key=lambda group: (-len(group[1]), -group[0].index(LANGUAGE))):
         candidates = [*sources_for(template, language), *(members[own] for own in members if base(own) == language)]
         if source := next((path for path in candidates if path in known), None):
             add(source, template)

@@ -107,7 +107,10 @@ class Sync:
         self, tracking: Tracking, spares: Spares, terms: Terms, drafter: Drafter, journal: Journal | None
     ) -> Outcome:
         link, done = tracking.files.link, set[str]()
-        outcome = Outcome(link)
+        outcome, target = Outcome(link), tracking.files.target
+        if target and target.is_prose and not tracking.files.entries and len(target.units) != len(tracking.items):
+            counts = f"has {len(target.units):,} paragraphs and its source {len(tracking.items):,}"
+            self.warn(f"{tracking.files.name}: {counts}, so their pairing is a guess; see that none now stands twice")
         while True:
             planning.plan(tracking, spares, terms, self.refreshes, done)
             goes_on = journal and planning.put_off(tracking, max(_ROUND, len(tracking.items) // 10))

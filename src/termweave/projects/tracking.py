@@ -108,7 +108,7 @@ def judge(item: Item, is_bilingual: bool) -> None:
     if target is None:
         return
     # Tools leave empty translations to be filled. But in a file of one language, a person may have emptied it.
-    if not target.is_translated and (is_bilingual or not entry) and words(source.texts).strip():
+    if not target.is_translated and (is_bilingual or not entry) and source.segments and words(source.texts).strip():
         return
     if not entry:
         previous = target.nodes[0].member.previous if target.nodes else ""

@@ -98,7 +98,12 @@ class Unit:
 
     @property
     def is_translated(self) -> bool:
-        return bool("".join(self.targets).strip())
+        return "".join(self.targets).strip() not in (("",) if self.segments else ("", "null", "~"))
+
+    @property
+    def is_alias(self) -> bool:
+        """In YAML, a reference to another value."""
+        return not self.segments and self.spelled[0].startswith("*")
 
 
 @dataclass(frozen=True)

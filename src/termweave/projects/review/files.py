@@ -28,4 +28,5 @@ def read_answers(path: Path) -> list[Answer]:
         return sheets.read(data, path)
     if data[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
         return xliff.read(data, path)
-    return sheets.answers_in([list(read_rows(decode(data, path), path))], path)
+    text = decode(data, path)
+    return sheets.answers_in([list(read_rows(text, path))] if "translation" in text.casefold() else [], path)

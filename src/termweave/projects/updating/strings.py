@@ -1,6 +1,9 @@
 """A file of strings in one language."""
 
+from collections.abc import Iterable
+
 from termweave.documents.units import strings
+from termweave.errors import InputError
 from termweave.projects.drafting import Drafter
 from termweave.projects.project import Project
 from termweave.projects.tracking import Tracking, Work
@@ -16,8 +19,21 @@ def update(project: Project, tracking: Tracking, drafter: Drafter) -> Updated:
         return by_key(files.target, items)
     divided, context = drafter.draft(files.source, [(one, one.source) for one in fresh if one.work is Work.TRANSLATE])
     draft = divided.reader.read(divided.document.render(context), files.link.place.language, source=files.source)
-    data = strings.merge(files.target, draft, (item.source.key for item in fresh), carried, removed)
-    return by_key(project.open_target(files.link, data, files.source), items)
+
+    def merged(keys: Iterable[str]) -> Updated:
+        data = strings.merge(files.target, draft, keys, carried, removed)
+        return by_key(project.open_target(files.link, data, files.source), items)
+
+    try:
+        return merged(item.source.key for item in fresh)
+    except InputError:
+        # A tool that exports YAML spells out its aliases, so the source's have no anchor there.
+        aliases = [item for item in fresh if item.source.is_alias]
+        if not aliases:
+            raise
+    for item in aliases:
+        item.work = Work.LATER
+    return merged(item.source.key for item in fresh if item.work is not Work.LATER)
 
 
 def leaving_keys(tracking: Tracking) -> dict[str, str]:
