@@ -1,5 +1,7 @@
 """The `termweave` command: finds the subcommand, and turns errors into one line and an exit code."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -59,6 +61,7 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = sys.argv[1:]
         set_up_standard_streams()
         _exit_on_signals()
+        atexit.register(gc.freeze)  # collecting what is left would only delay the end
     # Only the named command is imported, which keeps the start quick.
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:

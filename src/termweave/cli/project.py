@@ -45,4 +45,6 @@ def rare_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # with unfreeze, it makes them old without a scan
+        gc.unfreeze()
         gc.set_threshold(*thresholds)

@@ -101,6 +101,7 @@ class Journal:
                 file.write(change.after)
             if change.moved_from and project.read(old_name) == change.before:
                 project.path(old_name).unlink()
+                project.note(old_name, None)
         except OSError as error:
             raise InputError(f"can't be written: {error.strerror}", path) from error
         return True

@@ -69,7 +69,7 @@ class Files:
 class Project:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.digests: dict[str, bytes | None] = {}  # of each file, as it was last read or written
+        self.digests: dict[str, str | None] = {}  # of each file, as it was last read or written
         self._sources: dict[tuple[str, int], UnitFile] = {}
 
     @classmethod
@@ -98,7 +98,7 @@ class Project:
         return data
 
     def note(self, name: str, content: bytes | None) -> None:
-        self.digests[name] = None if content is None else hashlib.sha1(content, usedforsecurity=False).digest()
+        self.digests[name] = None if content is None else hashlib.sha1(content, usedforsecurity=False).hexdigest()
 
     def languages(self, wanted: Iterable[str] = ()) -> list[str]:
         if odd := [language for language in wanted if language not in self.settings.targets]:

@@ -17,9 +17,11 @@ from termweave.documents.units.reading import Unit, UnitFile
 from termweave.text.markup import Code, Marked, Role, flatten
 
 _COUNT = re.compile(r"%(?:\d+\$|\(\w+\))?[\d.']*l*[diuf]|%L?n|\W*(?:n|\w*(?:count|num)\w*)\b.*", re.IGNORECASE)
+_SIGN = re.compile(r"[<>{}%$@^:\[\]|`]")
 # All that any dialect may take for a code, and more.
 _SIGNS = re.compile(
-    r"(?=[<>{}%$@^:\[\]|`])(?:<[^<>]*+>|\{\{?[^{}|]*+\}\}?"
+    rf"(?={_SIGN.pattern})"
+    r"(?:<[^<>]*+>|\{\{?[^{}|]*+\}\}?"
     r"|%[-+#\d$.*']*+(?:\([^()]*+\))?[-+#\d.]*+(?: ?[\w@]++(?:%(?![\w(]))?)?"
     r"|\$t\([^()]*+\)|\[[^\[\]]*+\]\(?|[$@^:](?:[.:]?[\w(])++|[<>{}\[\]|`])"
 )
@@ -58,13 +60,14 @@ def faults(source: Unit, target: Unit, file: UnitFile, language: str) -> list[Fa
     if _is_plainly_right(source, target, file, language):
         return []
     try:
+        return list(dict.fromkeys(_Comparison(source, target, file, language).faults()))
+    except ValueError as error:
+        fault = Fault("plural", str(error))
+    try:
         unit_trees(source, dialect_of(source))
     except ValueError as error:
         return [Fault("syntax", f"in the source: {error}")]
-    try:
-        return list(dict.fromkeys(_Comparison(source, target, file, language).faults()))
-    except ValueError as error:
-        return [Fault("plural", str(error))]
+    return [fault]
 
 
 def _is_plainly_right(source: Unit, target: Unit, file: UnitFile, language: str) -> bool:
@@ -84,6 +87,8 @@ def _is_plainly_right(source: Unit, target: Unit, file: UnitFile, language: str)
 
 
 def _has_same_signs(source: str, translation: str) -> bool:
+    if not _SIGN.search(source + translation):
+        return True
     signs, others = _SIGNS.findall(source), _SIGNS.findall(translation)
     if not signs or "{" in signs or "|" in signs:  # a lone one may start a branch
         return not signs and not others
