@@ -125,3 +125,11 @@ def test_an_unconfirmed_form_is_told_on_the_terminal_and_in_both_reports(run, tm
     for report in (tmp_path / "report.jsonl", tmp_path / "report.html"):
         _, _, err = run("translate", tmp_path / "in.jsonl", *T5[:2], "--to", "ro", *T5[4:], "--report", report)
         assert "check the form of" in err and "check the form of" in report.read_text()
+
+
+@pytest.mark.parametrize(("name", "frame"), [("in.txt", "{}"), ("in.jsonl", '{{"source": "{}"}}')])
+def test_changed_code_in_a_line_gets_a_warning(run, tmp_path, name, frame):
+    (tmp_path / name).write_text("\n".join(map(frame.format, ["Good morning.", "The ~house~ is in the town."])))
+    err = run("translate", tmp_path / name, *T5)[2]
+    assert 'line 2: warning: "~house~" looks like code' in err
+    assert "line 1" not in err

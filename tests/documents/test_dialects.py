@@ -35,6 +35,16 @@ def codes(text, **options):
         ("Run ``a`` and read ``b`` now", ["``a``", "``b``"]),
         ("See [[Page|the page]] by $1", ["[[Page|", "]]", "$1"]),
         ("Hello *|FIRST NAME|* there", ["*|FIRST NAME|*"]),
+        ("Hello %first name%, welcome", ["%first name%"]),
+        ("Only :n left", [":n"]),
+        ("Ends in :hours::minutes from now", [":hours::minutes"]),
+        ("Go to @:menu['the house'] now", ["@:menu['the house']"]),
+        ("Hello [PLAYER], meet [UserName]", ["[PLAYER]", "[UserName]"]),
+        ("[Draft] Report", []),
+        ("Usage: tool [OPTIONS] file", []),
+        ("Write dd MMM yyyy or MMMM d, yyyy here", ["dd MMM yyyy", "MMMM d, yyyy"]),
+        ("Name:  the first\n  FILE  the second", ["  ", "  "]),
+        ("It ends.  It starts", []),
     ],
 )
 def test_placeholders_are_recognised(text, expected):

@@ -116,3 +116,8 @@ def test_statements_keep_their_order():
 def test_text_in_the_pages_own_language_gets_the_new_one():
     frame = '<html lang="{0}"><p lang="{1}">{2}</p><p lang="fr">b</p></html>'
     assert translated("a.html", frame.format("en", "en-GB", "a")) == frame.format("de", "de", "A")
+
+
+@pytest.mark.parametrize("code", [r"\begin{cases} a & b \end{cases}", "$a + rate$", "<#if a>", "</#list>"])
+def test_more_formulas_and_template_tags_are_kept(code):
+    assert translated("a.html", f"<p>x {code} y</p>") == f"<p>X {code} Y</p>"

@@ -43,6 +43,8 @@ def test_a_block_of_code_is_kept(block):
         "/// note | @\n@\n///",
         ":::tip @\n\n@\n\n:::\n\n:::note[@]\n@\n:::",
         "## @ {/* #my-id */}",
+        ':::tip\t@\n:::\n\n:::note{title="@"}\n@\n:::',
+        "@ \\begin{matrix} a & b \\end{matrix} @",
         '[@](x.pdf){ .button target="_blank" }',
         '[@]({{< ref "a_b_c d" >}})',
         "[@][module.Name]",

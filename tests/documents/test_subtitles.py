@@ -117,3 +117,14 @@ def test_rolling_captions_with_a_line_of_one_space():
 def test_arrows_and_escapes_in_dialogue(text, expected):
     cue = "1\n00:00:01,000 --> 00:00:02,000\n{}\n"
     assert translated("a.srt", cue.format(text)) == cue.format(expected)
+
+
+@pytest.mark.parametrize("header", ["WEBVTT\nlanguage:{}", "WEBVTT Kind: captions; Language: {}"])
+def test_the_declared_language_in_any_spelling(header):
+    frame = header + "\n\n00:01.000 --> 00:03.000\n{}\n"
+    assert translated("a.vtt", frame.format("en", "go")) == frame.format("de", "GO")
+
+
+def test_dialogue_may_start_with_times_of_day():
+    frame = "1\n00:00:01,000 --> 00:00:04,000\n10:30 --> 11:00 {}\n"
+    assert translated("a.srt", frame.format("is lunch")) == frame.format("IS LUNCH")

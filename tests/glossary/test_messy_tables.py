@@ -35,6 +35,14 @@ def load(tmp_path):
         "en,de\nfolder,Mappe\na,n/a\nb,TBD\nc,-\nd,???\ne,#N/A\nf,(none)\ng,TODO\nh,none\ni,todo\nj,NA",
         "ID;Lang;Text\n1;EN;folder\n1;DE;Mappe",
         "folder(s),Mappe(n)",
+        "source,target,Target Lang.\nfolder,Mappe,DE\nbill,facture,FR",
+        "source,target,tl\nfolder,Mappe,de\nbill,facture,fr",
+        "source,target,language pair\nfolder,Mappe,en-de\nbill,facture,en-fr\nnote,Note,fr>de",
+        "folder,Mappe,de\nbill,facture,fr",
+        "1,en,folder\n1,de,Mappe\n2,en,bill\n2,fr,note",
+        "cid;language_code;term_text\n1;EN;folder\n2;EN;bill\n1;DE;Mappe\n2;FR;note",
+        "group,locale,word\na,en,folder\nb,en,bill\na,de,Mappe\nb,fr,note",
+        "en,de\nfolder,Mappe\na,N / A\nb,TBD?\nc,untranslated\nd,(blank)\ne,not applicable\nf,needs translation",
     ],
 )
 def test_only_the_pairs_terms_are_read(load, text):
@@ -111,3 +119,23 @@ def test_a_space_after_a_comma_makes_no_prose(load):
 def test_a_fence_is_no_pair_of_a_corpus(tmp_path):
     (path := tmp_path / "a.tsv").write_text("```tsv\nGood day\tGuten Tag\n```\n")
     assert list(read_pairs([path], "en", "de")) == [("Good day", "Guten Tag")]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "seat (furniture),Sitz (Möbel)",
+        "seat (Furniture),Sitz (Möbel)",
+        "seat(noun),(der) Sitz",
+        "[UI] seat,Sitz",
+        "seat,Sitz [IT]",
+        "seat <noun>,Sitz",
+    ],
+)
+def test_a_remark_of_any_shape_is_no_part_of_the_term(load, row):
+    assert [(entry.source, entry.targets) for entry in load(f"en,de\n{row}")] == [("seat", ("Sitz",))]
+
+
+@pytest.mark.parametrize("term", ["Acme Office (Beta)", "[OK] key", "element <b>"])
+def test_brackets_that_both_sides_name_stay(load, term):
+    assert load(f"en,de\n{term},{term}") == [Entry(term, (term,))]

@@ -98,3 +98,13 @@ def test_metrics_count_requests_by_route_and_terms_by_status(open_server):
     open_server.get("/v2/glossaries/unknown")
     assert open_server.metric('termweave_terms_total{status="placed"}') == 1
     assert open_server.metric('termweave_requests_total{route="GET /v2/glossaries/{id}",status="404"}') == 1
+
+
+def test_an_upload_in_a_guessed_encoding_says_so(server):
+    file = "my.csv", "en;de\nthe door;die Tür\n".encode("cp1252")
+    read = server.post("/api/v1/read-glossary", data=PAIR, files={"file": file}).json()
+    assert (read["glossary"][0]["targets"], [one["kind"] for one in read["warnings"]]) == (["die Tür"], ["encoding"])
+    file = "a.txt", "The café is open.".encode("cp1252")
+    path = f"/api/v1/documents/{server.post('/api/v1/documents', data=PAIR, files={'file': file}).json()['key']}"
+    wait_for(lambda: server.get(path).json()["status"] == "done")
+    assert [one["kind"] for one in server.get(path).json()["outcome"]["warnings"]] == ["encoding"]

@@ -9,7 +9,7 @@ from termweave.translation.results import Notice, Translation
 
 
 def code_changes(source: Marked, result: Translation) -> Iterator[Notice]:
-    wanted, found = _unprotected(source), _unprotected(result.parts)
+    wanted, found = _unprotected(source), _unprotected(result.parts or (result.text,))
     pieces = Counter(wanted[start:end] for start, end in code_like(wanted))
     terms = {term.source.lower() for term in result.terms}  # a glossary may translate anything
     if lost := [piece for piece, count in pieces.items() if found.count(piece) < count and piece.lower() not in terms]:

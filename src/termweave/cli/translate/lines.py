@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from functools import partial
 from io import BufferedIOBase
 from itertools import count, tee
@@ -17,6 +18,7 @@ from termweave.corpora.records import located, parse_record
 from termweave.corpora.streams import read_lines, split_lines
 from termweave.encoding import decode_stream
 from termweave.glossary.glossary import Glossary
+from termweave.translation.code_changes import code_changes
 from termweave.translation.prepare.segments import check_text
 from termweave.translation.results import Translation
 
@@ -70,7 +72,8 @@ def translate_lines(session: Session, given: Input, output: Path | None) -> None
                     text = _output_line(line, result, session.settings["n_best"])
                     file.write(text.encode(errors="backslashreplace") + b"\n")
                     file.flush()
-                    report(result, f"line {line.number}")
+                    warnings = (*result.warnings, *code_changes((line.source,), result))
+                    report(replace(result, warnings=warnings), f"line {line.number}")
                     show(next(done), given.total)
 
 

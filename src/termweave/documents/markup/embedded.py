@@ -12,12 +12,14 @@ def between(opening: str, closing: str) -> str:
 
 _CONTROL = r"(?:end\w*+|(?:els?e?)?if\w*+|else|unless|for\w*+|while|switch|case|when|with|range|block|define)\b"
 _TEMPLATE = "|".join(between(*marks) for marks in ((r"\{\{", r"\}\}+"), (r"\{%", r"%\}"), (r"\{!!", r"!!\}")))
+_FREEMARKER = r"</?[#@][a-z][^<>]*+>"
 _SERVER = "|".join(between(*marks) for marks in ((r"<\?(?!xml)", r"\?>"), ("<%", "%>")))
 _STATEMENT = rf"\{{\{{[-~]?\s*+(?:[#/^]|{_CONTROL})|(?:\{{%[-+]?|<%-?|<\?(?:php)?)\s*+(?:{_CONTROL}|\}})"
 # Statements must stay in their order, so the words between them are translated apart.
 TEMPLATES = rf"(?P<statement_break>(?={_STATEMENT})(?:{_TEMPLATE}|{_SERVER}))|{_TEMPLATE}|{_SERVER}"
 
-TEX_BLOCK = r"\$\$[^$]++\$\$|" + between(r"\\begin\{(?:equation|align|gather|multline|eqnarray)", r"\\end\{\w++\*?\}")
+_ENVIRONMENT = r"\\begin\{(?P<environment>\w++\*?)\}(?:(?!\\(?:begin|end)\{(?P=environment)\})[\s\S])*+\\end\{\w++\*?\}"
+TEX_BLOCK = rf"\$\$[^$]++\$\$|{_ENVIRONMENT}"
 TEX_BRACKETS = between(r"\\\(", r"\\\)") + "|" + between(r"\\\[", r"\\\]")
 TEX_DOLLARS = r"(?<![\w$])\$(?![\s\d{(])[^$\n]++(?<!\s)\$(?!\w)"
 
@@ -32,18 +34,18 @@ IN_HTML = regex.compile(
     "|".join(
         (
             TEMPLATES,
-            rf"(?P<statement_break>{_LAST_PHP})",
+            rf"(?P<statement_break>{_LAST_PHP}|{_FREEMARKER})",
             _COMMENT,
             r"(?:[$#]\{|\{\$)[^{}\n]*+\}",
             _DIRECTIVES,
             TEX_BLOCK,
             TEX_BRACKETS,
-            rf"(?=\$[^$<>\n]*[\\^_=]){TEX_DOLLARS}",
+            rf"(?=\$[^$<>\n]*[\\^_=+]){TEX_DOLLARS}",
         )
     )
 )
 # A template or formula that reaches over a closing tag is none: its marks only happen to be in the page.
-_HIDDEN = regex.compile(rf"{_SERVER}|{_LAST_PHP}|(?P<inline>{_TEMPLATE}|{TEX_BRACKETS})")
+_HIDDEN = regex.compile(rf"{_SERVER}|{_LAST_PHP}|{_FREEMARKER}|(?P<inline>{_TEMPLATE}|{TEX_BRACKETS})")
 _SIGNS = str.maketrans("<>\"'", "____")
 
 

@@ -10,8 +10,8 @@ from termweave.files import StrPath
 from termweave.glossary.entries import Entry
 from termweave.glossary.readers.columns import Layout, Row, guess_layout, read_header
 from termweave.glossary.readers.labels import forbids, gender, part_of_speech
-from termweave.glossary.readers.language_columns import for_pair
-from termweave.glossary.readers.remarks import MAY_HOLD_REMARK, read_target, read_term
+from termweave.glossary.readers.language_columns import for_pair, implied_header
+from termweave.glossary.readers.remarks import ABBREVIATION, MAY_HOLD_REMARK, NAME, read_target, read_term
 from termweave.languages.codes import base, recognise
 
 _FORMULA = re.compile(r'"?[=+@-]')  # a spreadsheet drops the quotation mark
@@ -44,6 +44,7 @@ class Table:
             self._rows: Iterable[Row] = (row for row in chain(head, rows) if list(map(base, row[1][2:])) == pair)
             return
         first = next((index for index, (_, cells) in enumerate(head) if sum(map(bool, cells)) > 1), 0)
+        head[first:first] = implied_header(head[first:], (source, target))
         for index, row in enumerate(head[first:], first):
             if chosen := for_pair(row, head[index + 1 :], rows, (source, target), path):
                 head, rows, first = chosen[:1], (row for row in chosen[1:]), 0
@@ -125,10 +126,12 @@ class Table:
 
 def _without_remarks(entry: Entry, language: str) -> Entry:
     cells = [target for cell in entry.targets if (target := read_target(cell, entry.source, language))]
-    targets = [read_term(cell, is_target=True) for cell in cells]
+    # A German note starts with a capital too, so only a name's translation keeps every such bracket.
+    is_name = not entry.source[:1].islower() and NAME.search(read_term(entry.source, False, NAME).term)
+    targets = [read_term(cell, True, NAME if is_name else ABBREVIATION) for cell in cells]
     # "Portable Document Format (PDF)" is a term, with its brackets, if its translation has them too.
-    is_whole = any(target.term.endswith(")") for target in targets)
-    source = read_term(entry.source, is_target=False, keeps_names=is_whole)
+    is_whole = any(target.term.endswith((")", "]", ">")) or target.term[0] == "[" for target in targets)
+    source = read_term(entry.source, False, NAME if is_whole else None)
     remarks = [source, *targets[:1]]
     return Entry(
         source.term,

@@ -14,6 +14,7 @@ from termweave.server.api.texts import SegmentedText
 from termweave.server.api.translating import RequestedGlossaries, Translated, check_size, formality_for
 from termweave.server.http import limits
 from termweave.server.http.bodies import DOWNLOAD, JSON, Fields, Uploaded, download, parsed
+from termweave.server.http.guesses import noting_guesses
 from termweave.server.http.keys import HEADER_KEY
 from termweave.server.service import ClientCheck, TheService
 from termweave.server.storage.document_jobs import DocumentState
@@ -174,15 +175,19 @@ class GlossaryFile(Uploaded, NativeFields):
     size_limit = limits.GLOSSARY_BODY
 
 
+class ReadGlossary(BaseModel):
+    glossary: list[GlossaryEntry]
+    warnings: Sequence[Notice]
+
+
 @router.post("/read-glossary", openapi_extra=GlossaryFile.documented())
-def read_glossary(
-    asked: Annotated[GlossaryFile, parsed(GlossaryFile)], service: TheService
-) -> dict[str, list[GlossaryEntry]]:
+def read_glossary(asked: Annotated[GlossaryFile, parsed(GlossaryFile)], service: TheService) -> ReadGlossary:
     """The entries of a CSV, TSV, OmegaT, XLSX or TBX file. Nothing is stored."""
-    with service.heavy:
+    with service.heavy, noting_guesses() as guesses:
         entries = read_uploaded(asked.file.data, asked.file.name, asked.source, asked.target)
         names = list(GlossaryEntry.model_fields)
-        return {"glossary": [GlossaryEntry.model_construct(**{n: getattr(one, n) for n in names}) for one in entries]}
+        glossary = [GlossaryEntry.model_construct(**{n: getattr(one, n) for n in names}) for one in entries]
+        return ReadGlossary.model_construct(glossary=glossary, warnings=guesses)
 
 
 class DocumentRequest(Uploaded, TranslationFields):

@@ -18,6 +18,7 @@ from termweave.languages.codes import normalise
 from termweave.languages.grammar import Formality
 from termweave.server.api.translating import RequestedGlossaries, Translating
 from termweave.server.http import limits
+from termweave.server.http.guesses import noting_guesses
 from termweave.server.http.logs import FAILURE, log_failure
 from termweave.server.http.refusals import Refusal
 from termweave.server.storage.database import Database
@@ -88,7 +89,8 @@ class DocumentJobs:
         formality: Formality | None = None,
     ) -> str:
         """Refuses now what can be known to fail. Gives the document's key."""
-        document = documents.read(data, name, target=(target := normalise(target)))
+        with noting_guesses():  # the outcome will tell of them
+            document = documents.read(data, name, target=(target := normalise(target)))
         words = [text for segment in document.pending for text in texts_of(segment.text)]
         if (characters := sum(map(len, words))) > limits.DOCUMENT_CHARACTERS:
             raise LimitError(f"has {characters:,} characters, past the limit of {limits.DOCUMENT_CHARACTERS:,}", name)
@@ -207,15 +209,17 @@ class DocumentJobs:
                 raise _AbandonedError
         pair = self._translating.catalogue.find(row["source"], row["target"])
         asked = _ASKED.validate_json(row["terms"])
+        with noting_guesses() as guesses:
+            document = documents.read(row["content"], row["name"], source=row["source"], target=row["target"])
         translated = translate_document(
-            documents.read(row["content"], row["name"], source=row["source"], target=row["target"]),
+            document,
             self._translating.catalogue.translator(pair),
             self._translating.glossary(pair, asked),
             progress=advance,
             formality=asked.formality,
         )
         terms: Counter[str] = Counter()
-        warnings = []
+        warnings = [DocumentWarning(row["name"], notice.kind, notice.message) for notice in guesses]
         for segment, result in translated.results.items():
             self._translating.metrics.count(result)
             terms.update(term.status.value for term in result.terms)

@@ -35,7 +35,7 @@ _DIALECTS = {  # by gettext's flag, without "-format"
 }
 # By convention, these entries ask translators for their names or for a setting, and not for a translation.
 _SLOT = re.compile(
-    r"translator[-_]credits|default:(?:LTR|mm|inch)|calendar:(?:MY|YM|week_start:\d)|_: \w+ OF TRANSLATORS\n.*"
+    r"(?i:translator[-_]credits)|default:(?:LTR|mm|inch)|calendar:(?:MY|YM|week_start:\d)|_: \w+ OF TRANSLATORS\n.*"
 )
 _SLOT_CONTEXT = re.compile(r"(?:NAME|EMAIL|ROLES|CREDIT)[ _](?:OF|FOR)[ _]TRANSLATORS|text direction")
 

@@ -33,8 +33,10 @@ MOST_CUES = 6  # in one segment; automatic captions have no full stops
 
 _TIME = r"((?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[,.:]\d{1,4})?)"
 _TIMES = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
-_LIKE_TIMES = re.compile(rf"\s*(?:\d+:)?\d+:\d+[,.:]\d+\s*-*>|\s*\S*\s*-->\s*\d+:\d+[,.:]\d|{_TIMES.pattern}\Z")
-_LANGUAGE = re.compile(r"\s*WEBVTT[^\r\n]*+(?:(?:\r\n?|\n)(?!Language:)[^\r\n]++)*+\s?\s?Language: *([\w-]++)")
+_BARE_TIMES = rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s++\w++:\S++)*+\s*+\Z"  # "10:30 --> 11:00 is lunch" is dialogue
+_LIKE_TIMES = re.compile(rf"\s*(?:\d+:)?\d+:\d+[,.:]\d+\s*-*>|\s*\S*\s*-->\s*\d+:\d+[,.:]\d|{_BARE_TIMES}")
+_HEADER = r"WEBVTT(?:[^\r\n]|(?:\r\n?+|\n)(?![\r\n])){0,2000}?"
+_LANGUAGE = re.compile(rf"\s*{_HEADER}(?<![\w-])(?i:Language)[:=][ \t]*+([A-Za-z]{{2,3}}\b[\w-]*+)")
 _LINE_BREAK = re.compile(r"(?<![A-Z]:)\\N")  # left by conversion from ASS, as is "\h" for a space that doesn't break
 _HARD_SPACE = re.compile(r"(?<![A-Z]:)\\h")
 _NOT_A_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")

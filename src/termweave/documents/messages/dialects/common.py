@@ -21,12 +21,14 @@ _VARIABLES = (
     r"[$%#]?\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}",
     r"\$\(\w+\)|\$\w+\$?(?<![.,\d])|\$\d(?![\d.,]\d|\d)",
 )
-_OPTION = r"--?[\w?][^\s,]*+(?:,? (?:--?[\w?]|[A-Z<\[])[^\s,]*+){0,5}"
+_OPTION = r"--?[\w?][^\s,]*+(?:,? (?:--?[\w?]|[A-Z<\[])[^\s,]*+){0,5}(?: [a-z]\w*+(?= {2}|\t))?"
 _SUBCOMMAND = r"[a-z][\w:-]++(?:, [a-z][\w:-]*+)?"
 _LAYOUT = (
     # The first column of a command's help names an option or a subcommand.
     rf"(?P<layout_break>(?<![^\n])(?:[ \t]*+{_OPTION}|[ \t]++{_SUBCOMMAND})(?: {{2,}}+|\t++)(?=\S))",
     r"(?P<choices_word>[\[(<][\w-]++(?:\|[\w-]++)++[\])>])",
+    # Two spaces are a column's edge after a label, or after the first words of an indented line.
+    r"(?P<layout_break> {2}(?! )(?<=:  |(?<![^\n])[ \t]{1,8}\S{1,40}(?: \S{1,40})?(?<![.!?])  ))",
     r"(?P<layout_break> {3,}+|\|++)|(?P<line_break>\\[nrt])",
 )
 

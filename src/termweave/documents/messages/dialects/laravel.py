@@ -3,11 +3,12 @@
 from termweave.documents.messages.dialect import Dialect
 from termweave.documents.messages.dialects import symfony
 
-_NAME = r":(?<![\w:@}%\])]:)[A-Za-z_]\w++(?![:`])"
+_NAME = r":(?<![\w:@}%\])]:)[A-Za-z_]\w++(?:::[a-z_]\w++)*+(?![:`])"
+_LETTER = r":(?<!\S:)[a-z]\b"
 
 DIALECT = Dialect(
-    (_NAME, r"(?<!\S):[a-z]\b"),  # one letter is too little to recognise a file by
-    sign=rf"{_NAME}|^(?:{symfony.INTERVAL})[^|\n]++\|(?:{symfony.INTERVAL})",
+    (_NAME, _LETTER),
+    sign=rf"{_NAME}|:(?<!\S:)[a-z] [a-z]|^(?:{symfony.INTERVAL})[^|\n]++\|(?:{symfony.INTERVAL})",
     grammars=(symfony.GRAMMAR,),
     escapes=((r"\|", "¦"),),
 )

@@ -3,7 +3,8 @@
 from termweave.documents.messages.branches import piped
 from termweave.documents.messages.dialect import Dialect
 
-_LINK = r"@(?:\.[A-Za-z]++)?:(?:\([^()\n]++\)|\{[^{}\n]++\}|[\w$-]++(?:[./][\w$-]++|\[\d++\])*+)"
+_INDEX = r"\[[^\[\]\n]++\]"
+_LINK = rf"@(?:\.[A-Za-z]++)?:(?:\([^()\n]++\)|\{{[^{{}}\n]++\}}|(?:[\w$-]++|{_INDEX})(?:[./][\w$-]++|{_INDEX})*+)"
 _LITERAL = r"\{\s*+'(?:[^'\\\n]|\\.){1,80}+'\s*+\}"
 
 DIALECT = Dialect(

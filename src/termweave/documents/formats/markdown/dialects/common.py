@@ -16,7 +16,7 @@ SYNTAX = Syntax(
     inline=(
         r"(?P<task_break>\A\[[ xX]\] ++)|(?P<note_anchor>\[\^[^\[\]\s]++\])",
         TEMPLATES,
-        rf"(?P<attributes_anchor>{_ATTRIBUTES})",
+        rf"(?P<attributes_anchor>{_ATTRIBUTES}|\{{(?<=[)\]]\{{) *+[\w-]++ *+\}})",
         TEX_BLOCK,
         _TEX,
         TEX_DOLLARS,
