@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 import regex
@@ -48,10 +47,14 @@ def has_words(parts: Iterable[str | Code]) -> bool:
 def merge(parts: Iterable[str | Code]) -> Marked:
     """With neighbouring strings joined and empty ones left out."""
     merged: list[str | Code] = []
-    for is_text, group in groupby(filter(None, parts), lambda part: isinstance(part, str)):
-        members = list(group)
-        merged.extend(["".join(map(str, members))] if is_text else members)
-    return tuple(merged)
+    texts: list[str] = []
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+        else:
+            merged += ("".join(texts), part)
+            texts.clear()
+    return tuple(filter(None, (*merged, "".join(texts))))
 
 
 def map_text(parts: Iterable[str | Code], change: Callable[[str], str]) -> Marked:

@@ -119,6 +119,8 @@ class _Catalogue:
             return None
         kept = spellings(_ESCAPE, self._buffer.text[value.start : value.end], lambda escape: json.loads(f'"{escape}"'))
         text = message.text(context)
+        if not kept:
+            return json.dumps(text, ensure_ascii=self._is_ascii)
         escapes = {ord(char): json.dumps(char, ensure_ascii=self._is_ascii)[1:-1] for char in set(text)}
         return f'"{text.translate(escapes | kept)}"'
 

@@ -17,7 +17,7 @@ from termweave.documents.core.inline import ENTITY, LINK, codes_of, collapse, ma
 from termweave.documents.core.own_patterns import with_own
 from termweave.documents.formats.html import HtmlRules, is_icon
 from termweave.documents.formats.markdown.parser import parser
-from termweave.documents.formats.markdown.syntax import Syntax
+from termweave.documents.formats.markdown.syntax import INLINE_SIGN, Syntax
 from termweave.documents.markup import html_tree
 from termweave.documents.markup.flow import add_attribute
 from termweave.text.markup import Code, Marked, Role
@@ -95,7 +95,9 @@ class Inlines:
         return map_text(merge(split(_LOOSE_LINK, raw, code)), lambda text: unescapeAll(collapse(text)))
 
     def _extensions(self, text: str) -> list[regex.Match[str]]:
-        matches = with_own(self._syntax.inline_pattern, self._buffer.options.placeholders, text)
+        if not (own := self._buffer.options.placeholders) and not INLINE_SIGN.search(text):
+            return []
+        matches = with_own(self._syntax.inline_pattern, own, text)
         return [found for found in matches if found.lastgroup != "commonmark"]
 
     def _tokens(self, text: str, extensions: list[regex.Match[str]]) -> list[Token]:
@@ -220,6 +222,8 @@ class Inlines:
         text = collapse(text)
         risky = {found.start() for found in _MARKUP.finditer(text)}
         risky |= {found.start() for found in self._extensions(text) if found[0][0] in punctuation}
+        if not risky and not spelled and not any(char in text for char in always):
+            return text
         return "".join(
             spelled.get(ord(char)) or "\\" * (offset in risky or char in always) + char
             for offset, char in enumerate(text)

@@ -8,6 +8,8 @@ import regex
 from termweave.documents.core.inline import TAG
 
 LINE_END = r"[ \t]*+$"
+# Each dialect's inline extensions hold one of these. Most prose holds none, and is spared the search for them.
+INLINE_SIGN = regex.compile(r"[\[\]{}<%$\\:+^~=#]|www\.")
 # Nothing inside these is an extension: escapes, code spans, links' addresses and HTML's tags.
 _COMMONMARK = (
     r"\\.|(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++)*+(?P=ticks)|`++"
@@ -27,7 +29,7 @@ class Syntax:
       sentence that happens to fill a line.
 
     What a pattern of `inline` matches stands as a word, unless it has the group `tag`, or a group NAME_ROLE such as
-    `link_open`.
+    `link_open`. It must hold an `INLINE_SIGN`.
     """
 
     blocks: tuple[str, ...] = ()
