@@ -9,6 +9,7 @@ SOURCE and TARGET are line-parallel files of English and German interface string
 """
 
 import argparse
+import gc
 import json
 import re
 import resource
@@ -219,4 +220,5 @@ if __name__ == "__main__":
             command.add_argument("--seeds", type=int, default=50)
             command.add_argument("--formats", nargs="+")
     arguments = parser.parse_args()
+    gc.set_threshold(2_000_000, 2, 2)  # as the commands do
     arguments.run(arguments)

@@ -286,6 +286,8 @@ def _widen(buffer: SourceBuffer, span: Span, earliest: int, latest: int | None) 
     text, (start, end) = buffer.text, span
     latest = len(text) + 1 if latest is None else latest
     while closing := _CLOSING_TAG.match(text, end, latest):
+        if end > span[1] and "\n" in closing[0]:  # such as a list around its only item
+            break
         first = text.rfind("<", earliest, start)
         if first < 0 or not re.fullmatch(rf"<{re.escape(closing[1])}(?:\s[^<>]*)?>\s*", text[first:start]):
             break

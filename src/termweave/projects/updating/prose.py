@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from contextlib import suppress
-from itertools import groupby
 
 from termweave.documents.core.buffer import LINE_END
 from termweave.documents.units import archives, prose
@@ -25,13 +24,20 @@ def update(project: Project, tracking: Tracking, drafter: Drafter) -> Updated:
 
 
 def skeleton(source: UnitFile) -> list[Entry | int]:
-    """The source as the lock has it: entries for its markup, between the numbers of its units."""
-    row: list[Entry | int] = []
+    """The source as the lock has it: an entry for each line of markup, between the numbers of its units."""
+    row: list[tuple[str, list[str]] | int] = []
     for part, pieces in _rows(source, {unit: number for number, unit in enumerate(source.units)}).items():
-        for is_markup, group in groupby((piece.symbol for piece in pieces[:-1]), lambda one: isinstance(one, str)):
-            run = list(group)
-            row += [Entry(part, State.MARKUP, frame=" ".join(map(str, run)))] if is_markup else map(int, run)
-    return [*row, *(Entry(name, State.MARKUP, comment=own) for name, own in archives.digests(source).items())]
+        last: list[str] | None = None
+        for piece in pieces[:-1]:
+            if isinstance(piece.symbol, int):
+                last = None
+                row.append(piece.symbol)
+            elif last is not None and not piece.space:
+                last.append(piece.symbol)
+            else:
+                row.append((part, last := [piece.symbol]))
+    lines = (one if isinstance(one, int) else Entry(one[0], State.MARKUP, frame=" ".join(one[1])) for one in row)
+    return [*lines, *(Entry(name, State.MARKUP, comment=own) for name, own in archives.digests(source).items())]
 
 
 def _rows(file: UnitFile, numbers: dict[Unit, int]) -> dict[str, list[Piece]]:
