@@ -244,7 +244,8 @@ def test_a_real_model_is_loaded_once_for_all_languages(tmp_path, run, monkeypatc
     loads = []
     monkeypatch.setattr(type(translator), "load", lambda *model, **options: loads.append(model) or translator)
     example = Path(__file__).parents[2] / "examples" / "project"
-    monkeypatch.chdir(shutil.copytree(example, tmp_path / "project"))
+    tried = shutil.ignore_patterns("de", "fr", "de.json", "fr.json", "*.lock")  # what the README's commands leave
+    monkeypatch.chdir(shutil.copytree(example, tmp_path / "project", ignore=tried))
     assert run("sync")[0] == run("sync")[0] == run("check")[0] == 0
     assert len(loads) == 1
     assert "Mappe" in Path("docs/de/start.md").read_text("utf-8")
