@@ -99,6 +99,7 @@ def test_a_verb_or_adjective_takes_the_form_of_the_models_own(draft, term, facts
         ("Prüfen Sie den [Bestellstatus].", "Lieferung", (False, True), "Prüfen Sie den Lieferungsstatus."),
         ("Die [Kundenadresse] fehlt.", "Abonnent", (False, True), "Die Abonnentenadresse fehlt."),
         ("Die [Fehlermeldung] ist lang.", "Text", (True, False), "Der Fehlertext ist lang."),
+        ("Die [Kontonummer] fehlt.", "Daten", (False, True), "Die Datennummer fehlt."),
         ("Die [Kontonummer] fehlt.", "IBAN", (False, True), "Die IBAN-Nummer fehlt."),
         ("Der [Einsatz]- und Fehlerstatus", "Prüfung", (False, False), "Der Prüfungs- und Fehlerstatus"),
     ],

@@ -68,6 +68,11 @@ def test_a_verb_after_its_subject_is_no_noun(source):
     assert [match.entry.source for match in Glossary({"walk": "wandern"}).match(source, "en", "de")] == ["walk"]
 
 
+def test_a_verb_applies_to_the_name_of_a_button():
+    result, warnings, _ = translate("Then choose Accept.", "Dann wähle Akzeptieren.", {"accept": "annehmen"})
+    assert (result.text, warnings, result.terms[0].status) == ("Dann wähle Annehmen.", [], "placed")
+
+
 def test_a_forbidden_noun_is_a_breach_where_the_source_could_be_a_verb():
     glossary = Glossary([Entry("order", ("Auftrag",), ("Bestellung",), part_of_speech="noun")])
     statuses = [

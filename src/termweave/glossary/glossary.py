@@ -139,6 +139,8 @@ class Glossary:
                         if wanted is Use.VERB and not inflected and text[end : end + 1] == "-":  # "add-on"
                             continue
                         clashes = {wanted, use} == {Use.NOUN, Use.VERB} and (entry.part_of_speech or first == last)
+                        if clashes and not entry.part_of_speech and first and written[0].istitle():
+                            clashes, use = False, Use.UNKNOWN  # the name of a button: "Click Apply"
                         # After a content word, a noun is only a guess, too weak to overrule an entry that names none.
                         is_guess = use is Use.NOUN and first and texts[first - 1].lower() not in language.function_words
                         if clashes and (entry.part_of_speech or not is_guess):

@@ -89,6 +89,8 @@ class English(Inflecting):
     def use_of(self, words: Sequence[str], first: int, last: int, inflected: bool) -> Use:
         earlier, previous = ["", "", *(word.lower() for word in words[max(0, first - 2) : first])][-2:]
         word, following = words[last].lower(), "".join(words[last + 1 : last + 2]).lower()
+        if inflected and word.endswith("ing") and previous in _DETERMINERS:  # "the reporting task"
+            return Use.UNKNOWN
         if inflected and (word.endswith("ing") or self.is_past(word)):
             return Use.VERB
         is_determined = previous in _DETERMINERS and not (previous == "this" and inflected)

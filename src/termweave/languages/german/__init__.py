@@ -107,8 +107,8 @@ class German(GermanWords):
             return ()
         if not compound.after and not slot.text.startswith(("- ", "-,", "-/"), compound.span[1]):  # "Ein- und Ausgang"
             return NounFitter(slot, words, compound, self, self.nouns).fittings()
-        noun = self.lemma(slot.term) if self.nouns.is_plural(slot.term) and slot.term[-2:] == "en" else slot.term
-        modifier = self.nouns.as_modifier(noun, slot.gender) if compound.plain else slot.term
+        is_fixed = not compound.plain or (slot.term.endswith("en") and self.nouns.is_plural(slot.term))
+        modifier = slot.term if is_fixed else self.nouns.as_modifier(slot.term, slot.gender)
         return [Fitting((compound.span, compound.joined(modifier)))]
 
     def addresses(self, text: str) -> Iterable[Address]:

@@ -93,7 +93,7 @@ class VerbFitter:
         if words[index - 1] == "zu" or has_modal or (has_auxiliary and not words.is_subordinate(clause)):
             return _UNLIKELY
         if form in (Form.PAST, Form.PAST_PLURAL):
-            return 2 if before_noun or not slot.past else 0
+            return _UNLIKELY if words.opens(index) and before_noun else 2 if before_noun or not slot.past else 0
         if form is Form.THIRD:
             return 0 if slot.plural else 2 if slot.past or not slot.native else 1
         if not slot.native and not slot.text.rstrip().endswith((".", "!")):

@@ -91,8 +91,11 @@ class Reading:
         assert pin.match is not None
         rows = [row for row, (start, end) in enumerate(self._target) if start < span[1] and span[0] < end]
         texts, language = [self.draft.text[slice(*one)] for one in self._target], self.backend.target
-        uses = {language.use_of(texts, rows[0], rows[-1], inflected=False), pin.entry.use_in(language)}
-        return pin.match.use is Use.UNCLEAR and uses == {Use.NOUN, Use.VERB}
+        found, wanted = language.use_of(texts, rows[0], rows[-1], inflected=False), pin.entry.use_in(language)
+        if pin.match.use is not Use.UNCLEAR or {found, wanted} != {Use.NOUN, Use.VERB}:
+            return False
+        # Models often turn a verb into a noun, so a noun proves little unless it is a part of a compound.
+        return found is Use.VERB or pin.match.doubtful or any(self.slot(pin, "", span, None).joined)
 
     def slot(self, pin: Pin, term: str, span: Span, gender: Gender | None) -> Slot:
         assert pin.match is not None
