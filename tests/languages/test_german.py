@@ -167,7 +167,17 @@ def test_an_address_converts_both_ways(informal, formal):
 
 
 @pytest.mark.parametrize(
-    "text", ["Hier eine Auswahl", "Suche nach Namen", "Leere Seite", "Teile des Textes", "Frage stellen", "Neue Mail"]
+    "text",
+    [
+        "Hier eine Auswahl",
+        "Für :root eine Farbe",
+        "E-Mail einen Link",
+        "Suche nach Namen",
+        "Leere Seite",
+        "Teile des Textes",
+        "Frage stellen",
+        "Neue Mail",
+    ],
 )
 def test_a_noun_or_adjective_is_no_command(text):
     assert list(GERMAN.addresses(text)) == []

@@ -104,6 +104,8 @@ class Addresses:
         rest, small = range(index, clause.stop), words.small(index)
         if not self._begins_command(index, clause) or words.has(rest, SUBJECTS | AUXILIARIES | MODALS):
             return False
+        if not small.isalpha() or words.text[: words.spans[index][0]].endswith((":", ";")):  # code, such as ":root"
+            return False
         if not self._converted(index, Form.IMPERATIVE) or self._lexicon.listed(small) == small:
             return False
         is_other_word = self._lexicon.listed(words[index].capitalize()) or self._lexicon.adjective_stem(words[index])
