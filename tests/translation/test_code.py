@@ -6,6 +6,7 @@ from support.scripted import ScriptedBackend
 
 from termweave import Glossary, Translator
 from termweave.text.protected import placeholders
+from termweave.translation.code_changes import code_changes
 from termweave.translation.documents import translate_document
 
 
@@ -48,3 +49,9 @@ def test_the_users_pattern_holds_in_any_format(frame):
     text, warnings = translate(name, frame.format("see ~town~ now"), placeholders=[r"~\w+~"])
     assert "~town~ NOW" in text
     assert "code-changed" not in warnings
+
+
+def test_a_lines_tags_are_not_taken_for_changed_code():
+    line = 'Read the <a href="/terms-of-use">rules</a> now'
+    [result] = Translator(ScriptedBackend(lambda request: "Lies die Regeln jetzt")).translate([line])
+    assert ('<a href="/terms-of-use">' in result.text, list(code_changes(line, result))) == (True, [])

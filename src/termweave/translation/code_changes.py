@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from termweave.text.markup import Marked
 from termweave.text.protected import code_like, placeholders
+from termweave.text.tags import parse_tags
 from termweave.translation.results import Notice, Translation
 
 
-def code_changes(source: Marked, result: Translation) -> Iterator[Notice]:
+def code_changes(source: str | Marked, result: Translation) -> Iterator[Notice]:
+    source = parse_tags(source) if isinstance(source, str) else source
     wanted, found = _unprotected(source), _unprotected(result.parts or (result.text,))
     pieces = Counter(wanted[start:end] for start, end in code_like(wanted))
     terms = {term.source.lower() for term in result.terms}  # a glossary may translate anything

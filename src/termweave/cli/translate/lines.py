@@ -72,7 +72,7 @@ def translate_lines(session: Session, given: Input, output: Path | None) -> None
                     text = _output_line(line, result, session.settings["n_best"])
                     file.write(text.encode(errors="backslashreplace") + b"\n")
                     file.flush()
-                    warnings = (*result.warnings, *code_changes((line.source,), result))
+                    warnings = (*result.warnings, *code_changes(line.source, result))
                     report(replace(result, warnings=warnings), f"line {line.number}")
                     show(next(done), given.total)
 
