@@ -93,7 +93,7 @@ def test_stored_things_have_limits(open_server, monkeypatch):
 
 
 def test_a_failure_is_logged_without_the_text_or_the_key(server, monkeypatch, caplog):
-    def fail(self, texts, *_):
+    def fail(self, texts, *_, **__):
         raise KeyError(texts[0].original)
 
     monkeypatch.setattr(Translating, "translate", fail)

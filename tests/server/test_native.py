@@ -102,8 +102,9 @@ def test_metrics_count_requests_by_route_and_terms_by_status(open_server):
 
 def test_an_upload_in_a_guessed_encoding_says_so(server):
     file = "my.csv", "en;de\nthe door;die Tür\n".encode("cp1252")
-    read = server.post("/api/v1/read-glossary", data=PAIR, files={"file": file}).json()
-    assert (read["glossary"][0]["targets"], [one["kind"] for one in read["warnings"]]) == (["die Tür"], ["encoding"])
+    read = server.post("/api/v1/read-glossary", data=PAIR, files={"file": file})
+    assert read.json()["glossary"][0]["targets"] == ["die Tür"]
+    assert "Windows-1252 was assumed" in read.headers["Termweave-Warning"]
     file = "a.txt", "The café is open.".encode("cp1252")
     path = f"/api/v1/documents/{server.post('/api/v1/documents', data=PAIR, files={'file': file}).json()['key']}"
     wait_for(lambda: server.get(path).json()["status"] == "done")

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from termweave.languages import language_of
 from termweave.languages.casing import is_all_caps, is_title_case, ordinary_case
+from termweave.languages.grammar import Gender, Slot
 from termweave.languages.sentences import sentences, within_limit
 from termweave.text.edits import Edited, span_array
 from termweave.text.markup import Role, flatten
@@ -100,14 +101,15 @@ def test_casing():
 
 
 @pytest.mark.parametrize(
-    ("before", "language", "gender", "expected"),
+    ("before", "language", "term", "gender", "expected"),
     [
-        ("Wir sehen das ", "de", 0, ["der ", "den "]),
-        ("Ein neues ", "de", 1, ["Eine neue "]),
-        ("Es liegt im ", "de", 1, ["in der "]),
-        ("le nom de la ", "fr", 0, ["du "]),
+        ("Wir sehen das ", "de", "Plan", Gender.MASCULINE, "Wir sehen den Plan"),
+        ("Ein neues ", "de", "Akte", Gender.FEMININE, "Eine neue Akte"),
+        ("Es liegt im ", "de", "Akte", Gender.FEMININE, "Es liegt in der Akte"),
+        ("le nom de la ", "fr", "plan", Gender.MASCULINE, "le nom du plan"),
     ],
 )
-def test_determiners(before, language, gender, expected):
-    found = language_of(language).genders.agreeing(before + "Ding", len(before), gender)
-    assert {text + " " for _, text, _ in found} == set(expected)
+def test_determiners(before, language, term, gender, expected):
+    slot = Slot(before + term, (len(before), len(before + term)), term, native=False, gender=gender)
+    best = min(language_of(language).fit(slot), key=lambda fitting: fitting.penalty)
+    assert Edited(slot.text, [best.term, *best.others]).text == expected

@@ -175,19 +175,17 @@ class GlossaryFile(Uploaded, NativeFields):
     size_limit = limits.GLOSSARY_BODY
 
 
-class ReadGlossary(BaseModel):
-    glossary: list[GlossaryEntry]
-    warnings: Sequence[Notice]
-
-
 @router.post("/read-glossary", openapi_extra=GlossaryFile.documented())
-def read_glossary(asked: Annotated[GlossaryFile, parsed(GlossaryFile)], service: TheService) -> ReadGlossary:
+def read_glossary(
+    asked: Annotated[GlossaryFile, parsed(GlossaryFile)], service: TheService, response: Response
+) -> dict[str, list[GlossaryEntry]]:
     """The entries of a CSV, TSV, OmegaT, XLSX or TBX file. Nothing is stored."""
     with service.heavy, noting_guesses() as guesses:
         entries = read_uploaded(asked.file.data, asked.file.name, asked.source, asked.target)
+        if guesses:
+            response.headers["Termweave-Warning"] = guesses[0].message
         names = list(GlossaryEntry.model_fields)
-        glossary = [GlossaryEntry.model_construct(**{n: getattr(one, n) for n in names}) for one in entries]
-        return ReadGlossary.model_construct(glossary=glossary, warnings=guesses)
+        return {"glossary": [GlossaryEntry.model_construct(**{n: getattr(one, n) for n in names}) for one in entries]}
 
 
 class DocumentRequest(Uploaded, TranslationFields):

@@ -44,5 +44,6 @@ export async function post(path, fields, signal) {
 export async function upload(path, fields) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) body.append(name, value);
-  return (await send(path, { method: "POST", body })).json();
+  const response = await send(path, { method: "POST", body });
+  return { ...(await response.json()), warning: response.headers.get("Termweave-Warning") };
 }

@@ -32,10 +32,10 @@ export function addEntries(added) {
 export async function uploadGlossary(file) {
   const askedFor = pair;
   try {
-    const { glossary, warnings } = await upload("read-glossary", { ...pair, file });
+    const { glossary, warning } = await upload("read-glossary", { ...pair, file });
     if (!glossary.length) throw new Error(`${file.name} has no entries from ${pair.source} to ${pair.target}.`);
     if (pair === askedFor) addEntries(glossary);
-    if (warnings.length) byId("glossary-error").textContent = `${file.name}: ${warnings[0].message}.`;
+    if (warning) byId("glossary-error").textContent = `${file.name}: ${warning}.`;
   } catch (error) {
     byId("glossary-error").textContent = error.message;
   }
