@@ -33,8 +33,8 @@ def test_a_port_in_use(run, tmp_path):
 def test_a_newer_or_damaged_database_is_left_alone(run, tmp_path):
     path = tmp_path / "termweave.sqlite3"
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    assert "schema version 2" in run("serve", "--port", 0, "--data", tmp_path)[2]
+        connection.execute("PRAGMA user_version = 99")
+    assert "schema version 99" in run("serve", "--port", 0, "--data", tmp_path)[2]
     path.write_text("not a database, but someone's notes")
     assert "can't be used" in run("serve", "--port", 0, "--data", tmp_path)[2]
     assert path.read_text() == "not a database, but someone's notes"

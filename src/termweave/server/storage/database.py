@@ -3,26 +3,13 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 from termweave.errors import InputError
+from termweave.server.storage.schema import MIGRATIONS
 
-SCHEMA_VERSION = 1  # kept as the file's user_version
-_SCHEMA = (
-    "CREATE TABLE glossaries (id TEXT PRIMARY KEY, name TEXT NOT NULL, created TEXT NOT NULL)",
-    """CREATE TABLE dictionaries (
-        revision INTEGER PRIMARY KEY AUTOINCREMENT,  -- a changed dictionary is a new row
-        glossary TEXT NOT NULL REFERENCES glossaries ON DELETE CASCADE,
-        source TEXT NOT NULL, target TEXT NOT NULL, count INTEGER NOT NULL, size INTEGER NOT NULL,
-        entries TEXT NOT NULL,  -- tab-separated
-        UNIQUE (glossary, source, target))""",
-    """CREATE TABLE documents (
-        id TEXT PRIMARY KEY, expires REAL NOT NULL, status TEXT NOT NULL, size INTEGER NOT NULL,
-        name TEXT NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, characters INTEGER NOT NULL,
-        outcome TEXT,  -- JSON: the error, or the counts of terms and the warnings
-        terms TEXT,  -- JSON: the glossaries and the formality that the upload asked for
-        content BLOB NOT NULL)  -- the upload, and then its translation""",
-)
+SCHEMA_VERSION = len(MIGRATIONS)  # kept as the file's user_version
 
 
 class Database:
@@ -38,15 +25,20 @@ class Database:
             raise InputError(f"can't be used as the server's database: {error}", self._path) from error
 
     def _set_up(self) -> None:
+        """In one transaction, so that an interrupted migration leaves the file as it was."""
         with self.transaction(write=True) as connection:
             [version] = connection.execute("PRAGMA user_version").fetchone()
             if version > SCHEMA_VERSION:
                 raise InputError(
                     f"has schema version {version}, from a newer termweave; upgrade to read it", self._path
                 )
-            if not version:
-                for statement in (*_SCHEMA, f"PRAGMA user_version = {SCHEMA_VERSION}"):
-                    connection.execute(statement)
+            for step in chain(*MIGRATIONS[version:]):
+                if callable(step):
+                    step(connection)
+                else:
+                    connection.execute(step)
+            if version < SCHEMA_VERSION:
+                connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
