@@ -77,6 +77,22 @@ def test_the_model_follows_the_equations(changes):
     assert_scores_match(model, reference)
 
 
+@pytest.mark.parametrize("reverse_source", [True, False])
+def test_without_attention_the_output_layer_reads_the_top_state(reverse_source):
+    w = arrays(model := random_model("luong", attention="none", reverse_source=reverse_source))
+    encoder, decoder = stacked_lstm(w, "encoder"), stacked_lstm(w, "decoder")
+
+    def reference(source, target):
+        _, state = encoder(torch.tensor(w["source_embedding"][list(source[:: -1 if reverse_source else 1])]))
+        tops, _ = decoder(torch.tensor(w["target_embedding"][[2, *target[:-1]]]), state)
+        steps = zip(tops.numpy(), target, strict=True)
+        log_probs = [np.log(softmax(w["output"] @ h_t + w["output.bias"])[token]) for h_t, token in steps]
+        return log_probs, np.full((len(target), len(source)), 1 / len(source))
+
+    assert_scores_match(model, reference)
+    assert not {"combine", "feed"} & w.keys()
+
+
 def test_the_predicted_position_learns_through_the_gaussian():
     model = random_model("luong", attention="local-p")
     model.features(SOURCES, TARGETS).sum().backward()

@@ -14,7 +14,7 @@ def step(parents, tokens):
 
 @pytest.mark.parametrize(
     ("architecture", "changes"),
-    [("bahdanau", {}), ("rnnencdec", {}), ("luong", {"attention": "local-m"}), ("luong", {"attention": "local-p"})],
+    [("bahdanau", {}), ("rnnencdec", {}), *(("luong", {"attention": kind}) for kind in ("local-m", "local-p", "none"))],
 )
 def test_decoding_agrees_with_scoring_while_rows_split_swap_and_retire(architecture, changes):
     model = random_model(architecture, **changes)

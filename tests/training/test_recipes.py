@@ -34,6 +34,7 @@ def test_a_budget_replaces_the_presets_whole():
         ("luong", "seed", "KEY=VALUE"),
         ("luong", "sampling.tau=1000", 'model.tied = "none"'),
         ("bahdanau", "model.maxout=7", "maxout equal to embedding"),
+        ("luong", "model.attention=none", "tied embeddings need hidden equal to embedding"),
         ("transformer-tiny", "model.heads=3", "multiple of heads"),
         ("transformer_tiny", "seed=1", "did you mean 'transformer-tiny'?"),
         ("missing.toml", "seed=1", "missing.toml: can't be read"),

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from termweave.models.recurrent.base import Annotations, RecurrentModel, RecurrentSettings, State
-from termweave.models.recurrent.padded import last, reverse, softmax_over, weighted_sum
+from termweave.models.recurrent.padded import evenly, last, reverse, softmax_over, weighted_sum
 
 
 class BahdanauSettings(RecurrentSettings):
@@ -114,7 +114,7 @@ class RNNsearch(GatedDecoderModel):
 
 
 class RNNencdec(GatedDecoderModel):
-    """Every step sees the same context, the encoder's last state. Having no attention, it reports an even one."""
+    """Every step sees the same context, the encoder's last state."""
 
     def __init__(self, settings: BahdanauSettings, source_size: int, target_size: int) -> None:
         super().__init__(settings, source_size, target_size, context=settings.hidden)
@@ -126,4 +126,4 @@ class RNNencdec(GatedDecoderModel):
     def advance(self, projected: Tensor, state: State, encoded: Annotations) -> tuple[State, Tensor, Tensor]:
         context, projected_context, present = encoded
         current = self.decoder(projected + projected_context, state[0])
-        return (current,), torch.cat([current, context], 1), present / present.sum(1, keepdim=True)
+        return (current,), torch.cat([current, context], 1), evenly(present)

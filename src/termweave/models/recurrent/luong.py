@@ -6,12 +6,12 @@ Letters in comments are the paper's.
 from typing import Literal, Self, cast
 
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from termweave.checkpoints.description import MOST_LAYERS
 from termweave.models.recurrent.base import Annotations, RecurrentModel, RecurrentSettings, State
-from termweave.models.recurrent.padded import last, reverse, softmax_over, weighted_sum
+from termweave.models.recurrent.padded import evenly, last, reverse, softmax_over, weighted_sum
 
 
 class LuongSettings(RecurrentSettings):
@@ -19,12 +19,18 @@ class LuongSettings(RecurrentSettings):
     embedding: int = Field(default=1000, gt=0)  # also the width of the attentional state
     hidden: int = Field(default=1000, gt=0)
     layers: int = Field(default=4, gt=0, le=MOST_LAYERS)
-    attention: Literal["global", "local-m", "local-p"] = "global"
+    attention: Literal["global", "local-m", "local-p", "none"] = "global"  # none leaves nothing to score or feed
     score: Literal["dot", "general", "concat", "location"] = "dot"
     window: int = Field(default=10, gt=0, lt=2**31)  # D
     locations: int = Field(default=128, gt=0)  # the source positions that the location score can tell apart
     input_feeding: bool = True
     reverse_source: bool = True
+
+    @model_validator(mode="after")
+    def _tied_widths_agree(self) -> Self:
+        if self.attention == "none" and self.tied != "none" and self.hidden != self.embedding:
+            raise ValueError("without attention, tied embeddings need hidden equal to embedding")
+        return self
 
 
 class LSTM(nn.Module):
@@ -35,6 +41,9 @@ class LSTM(nn.Module):
 
     def forward(self, projected: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
         """The next state, from an input that has been through `self.input`."""
+        if cell.is_cuda:  # one kernel in place of nine, where launching them is most of a step's time
+            hidden, cell, _ = torch.ops.aten._thnn_fused_lstm_cell(projected, self.recurrent(hidden), cell)
+            return hidden, cell
         let_in, keep, proposed, let_out = (projected + self.recurrent(hidden)).chunk(4, 1)
         cell = torch.addcmul(keep.sigmoid() * cell, let_in.sigmoid(), proposed.tanh())
         return let_out.sigmoid() * cell.tanh(), cell
@@ -106,16 +115,19 @@ class Luong(RecurrentModel):
     """The state is the step t, the last attentional state, then each layer's hidden state and cell."""
 
     def __init__(self, settings: LuongSettings, source_size: int, target_size: int) -> None:
-        super().__init__(settings, source_size, target_size, features=settings.embedding)
+        attends = settings.attention != "none"
+        super().__init__(settings, source_size, target_size, settings.embedding if attends else settings.hidden)
         self.settings = settings
         widths = [settings.embedding] + [settings.hidden] * (settings.layers - 1)
         self.encoder, self.decoder = (
             cast(list[LSTM], nn.ModuleList(LSTM(width, settings.hidden) for width in widths)) for _ in range(2)
         )
-        self.attention = LuongAttention(settings)
-        self.combine = nn.Linear(2 * settings.hidden, settings.embedding, bias=False)  # W_c
-        if settings.input_feeding:  # the columns of the first layer's input matrix that read the attentional state
-            self.feed = nn.Linear(settings.embedding, 4 * settings.hidden, bias=False)
+        self.attention = LuongAttention(settings) if attends else None
+        if attends:
+            self.combine = nn.Linear(2 * settings.hidden, settings.embedding, bias=False)  # W_c
+        # The columns of the first layer's input matrix that read the attentional state.
+        feeds = attends and settings.input_feeding
+        self.feed = nn.Linear(settings.embedding, 4 * settings.hidden, bias=False) if feeds else None
 
     def encode(self, embedded: Tensor, present: Tensor) -> tuple[Annotations, State]:
         values = reverse(embedded, present) if self.settings.reverse_source else embedded
@@ -127,7 +139,8 @@ class Luong(RecurrentModel):
         annotations = reverse(values, present) if self.settings.reverse_source else values
         time = torch.zeros_like(present[:, :1], dtype=torch.long)
         attentional = values.new_zeros(len(values), self.settings.embedding)
-        return Annotations(annotations, self.attention.keys(annotations), present), (time, attentional, *final)
+        keys = self.attention.keys(annotations) if self.attention else annotations
+        return Annotations(annotations, keys, present), (time, attentional, *final)
 
     def project(self, embedded: Tensor) -> Tensor:
         projected: Tensor = self.decoder[0].input(embedded)
@@ -135,7 +148,7 @@ class Luong(RecurrentModel):
 
     def advance(self, projected: Tensor, state: State, encoded: Annotations) -> tuple[State, Tensor, Tensor]:
         time, attentional, *previous = state
-        if self.settings.input_feeding:
+        if self.feed:
             projected = projected + self.feed(attentional)
         current: list[Tensor] = []
         for depth, layer in enumerate(self.decoder):
@@ -143,6 +156,8 @@ class Luong(RecurrentModel):
                 projected = layer.input(self.dropout(current[-2]))
             current += layer(projected, *previous[2 * depth : 2 * depth + 2])
         top = current[-2]  # h_t
+        if not self.attention:  # the paper's base model, whose output layer reads h_t
+            return (time, attentional, *current), self.dropout(top), evenly(encoded.present)
         attention = self.attention(top, time, encoded)
         context = weighted_sum(attention, encoded.states)  # c_t
         attentional = self.dropout(torch.tanh(self.combine(torch.cat([context, top], 1))))  # h~_t

@@ -22,6 +22,11 @@ def softmax_over(scores: Tensor, allowed: Tensor) -> Tensor:
     return scores.masked_fill(~allowed, -torch.inf).softmax(-1)
 
 
+def evenly(present: Tensor) -> Tensor:
+    """What a model without attention reports as its weights."""
+    return present / present.sum(1, keepdim=True)
+
+
 def weighted_sum(weights: Tensor, annotations: Tensor) -> Tensor:
     """The context vectors [sentences, any]."""
     return (weights[:, None].to(annotations.dtype) @ annotations).squeeze(1)
