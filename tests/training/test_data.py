@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from support.training import corpus_of
 
-from termweave.training.data.batching import batches, partitions
+from termweave.training.data.batching import batches, partitions, plan_epoch
 from termweave.training.data.cleaning import clean, hold_out
 from termweave.training.data.corpus import Corpus
 from termweave.training.data.dictionary import likely_translations
-from termweave.training.recipes.recipe import Batch, Cleaning
+from termweave.training.recipes.recipe import Batch, Cleaning, Recipe, Sampling
 
 
 def test_cleaning_counts_what_it_drops():
@@ -72,7 +72,7 @@ def test_a_partition_closes_just_before_it_would_pass_tau(corpus):
     def types(sentences, side):
         return {0}.union(*(corpus[index][side] for index in sentences))
 
-    found = list(partitions(corpus, np.arange(len(corpus)), 500, {0}))
+    found = partitions(corpus, np.arange(1, len(corpus) + 1), np.arange(len(corpus)), 500, {0})
     assert list(np.concatenate([partition.sentences for partition in found])) == list(range(len(corpus)))
     for partition in found:
         assert set(partition.source_tokens) == types(partition.sentences, 0)
@@ -80,6 +80,39 @@ def test_a_partition_closes_just_before_it_would_pass_tau(corpus):
         assert max(len(partition.source_tokens), len(partition.target_tokens)) <= 500
     for partition in found[:-1]:
         assert max(len(types([*partition.sentences, partition.sentences[-1] + 1], side)) for side in (0, 1)) > 500
+
+
+def sampled_plan(corpus, epoch=0, **settings):
+    recipe = Recipe().model_copy(update={"sampling": Sampling(**settings), "batch": Batch(tokens=600)})
+    return plan_epoch(corpus, recipe, epoch, {0})
+
+
+def test_partitions_of_whole_batches_have_the_batches_of_the_full_softmax(corpus):
+    def padded(plan):
+        return sum(len(batch) * corpus.lengths[batch].max(0).sum() for batch, _ in plan)
+
+    full, sampled = sampled_plan(corpus), sampled_plan(corpus, tau=800)
+    assert [list(batch) for batch, _ in sampled] == [list(batch) for batch, _ in full]
+    assert padded(sampled_plan(corpus, tau=800, whole_batches=False)) > 1.1 * padded(sampled)
+
+
+@pytest.mark.parametrize("tau", [70, 230, 800, 5000])  # under a batch's words, about as many, more, and all
+def test_every_batch_lies_in_a_partition_within_tau(corpus, tau):
+    plan = sampled_plan(corpus, tau=tau)
+    assert sorted(np.concatenate([batch for batch, _ in plan])) == list(range(len(corpus)))
+    for batch, partition in plan:
+        for side, held in enumerate((partition.source_tokens, partition.target_tokens)):
+            assert len(held) <= tau
+            assert {token for index in batch for token in corpus[index][side]} <= set(held.tolist())
+
+
+@pytest.mark.parametrize("reshuffle", [True, False])
+@pytest.mark.parametrize("whole_batches", [True, False])
+def test_partitions_differ_between_epochs_only_if_reshuffled(corpus, whole_batches, reshuffle):
+    first, second = (
+        sampled_plan(corpus, epoch, tau=800, whole_batches=whole_batches, reshuffle=reshuffle)[0][1] for epoch in (0, 1)
+    )
+    assert np.array_equal(first.sentences, second.sentences) != reshuffle
 
 
 def test_the_dictionary_finds_translations_despite_word_order_and_added_words(tmp_path):

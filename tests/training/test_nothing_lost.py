@@ -1,6 +1,7 @@
 """Interruptions, full disks and several processes leave the same weights."""
 
 import errno
+import json
 import os
 import shutil
 import subprocess
@@ -87,6 +88,23 @@ def test_a_full_disk_leaves_the_last_checkpoint_and_model_whole(tmp_path, monkey
     train(job)
     train(whole)
     assert_same_weights(whole.folder, job.folder)
+
+
+def test_a_run_of_the_first_format_goes_on_with_the_defaults_that_it_had(tmp_path, quick_validation):
+    def extended(name, *settings):
+        return toy_job(tmp_path, "luong", *SAMPLED[:3], "budget.steps=4", *settings, name=name, pairs=MANY_WORDS)
+
+    former = "sampling.whole_batches=false", "sampling.correction=false"
+    for name in ("today", "released"):
+        train(extended(name, *former, "budget.steps=2"))
+    with pytest.raises(InputError, match="whole_batches = False, not True"):
+        train(extended("today"))
+    manifest = json.loads((path := tmp_path / "released" / "training" / "run.json").read_text())
+    del manifest["run"]["sampling.whole_batches"], manifest["run"]["sampling.correction"]
+    path.write_text(json.dumps(manifest | {"format": 1}))
+    train(extended("today", *former))
+    train(extended("released"))
+    assert_same_weights(tmp_path / "today", tmp_path / "released")
 
 
 # SGD, as Adam would blow rounding errors in gradients near zero up to whole steps.

@@ -10,9 +10,19 @@ _CPU_BLOCK, _GPU_BLOCK = 1 << 20, 1 << 26
 _FEWEST_ROWS = 128  # with fewer, reading the output matrix costs more than multiplying by it
 
 
-def smoothed_loss(features: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor, smoothing: float) -> Tensor:
-    """The summed cross-entropy of softmax(features @ weight.T + bias), with `smoothing` of the mass spread evenly."""
-    loss: Tensor = _SmoothedLoss.apply(features.float(), weight, bias, targets, smoothing)  # type: ignore[no-untyped-call]
+def smoothed_loss(
+    features: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    targets: Tensor,
+    smoothing: float,
+    target_bias: Tensor | None = None,
+) -> Tensor:
+    """The summed cross-entropy of softmax(features @ weight.T + bias), with `smoothing` of the mass spread evenly.
+
+    `target_bias` has a constant for each word, which is added to its logit only where it is the target.
+    """
+    loss: Tensor = _SmoothedLoss.apply(features.float(), weight, bias, targets, smoothing, target_bias)  # type: ignore[no-untyped-call]
     return loss
 
 
@@ -21,7 +31,13 @@ class _SmoothedLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, features: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor, smoothing: float
+        ctx: Any,
+        features: Tensor,
+        weight: Tensor,
+        bias: Tensor | None,
+        targets: Tensor,
+        smoothing: float,
+        target_bias: Tensor | None,
     ) -> Tensor:
         words = len(weight)
         by_features = torch.empty_like(features)
@@ -33,6 +49,8 @@ class _SmoothedLoss(torch.autograd.Function):
         for block, right, by_block in blocks:
             logits = torch.nn.functional.linear(block, weight, bias)
             product_type, logits = logits.dtype, logits.float()
+            if target_bias is not None:
+                logits.scatter_add_(1, right, target_bias[right])
             logits -= logits.amax(1, keepdim=True)
             loss -= (1 - smoothing) * logits.gather(1, right).sum() + smoothing / words * logits.sum()
             # The gradient by the logits is p minus the smoothed target. Until the end it is held times p's
@@ -52,4 +70,4 @@ class _SmoothedLoss(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, by_loss: Tensor) -> tuple[Tensor | None, ...]:
-        return *(None if gradient is None else gradient * by_loss for gradient in ctx.gradients), None, None
+        return *(None if gradient is None else gradient * by_loss for gradient in ctx.gradients), None, None, None

@@ -26,17 +26,25 @@ _WINDOWED = (_SOURCE, "target_embedding.weight", "output.weight", "output.bias")
 def sampled_loss(
     features: Tensor, weight: Tensor, bias: Tensor | None, log_q: Tensor, targets: Tensor, smoothing: float
 ) -> Tensor:
-    """The loss over sampled rows, whose gradient weighs each word k by exp(E(k) - log Q(k))."""
-    return smoothed_loss(features, weight, -log_q if bias is None else bias - log_q, targets, smoothing)
+    """The loss over sampled rows, whose gradient weighs each word k by exp(E(k) - log Q(k)).
 
-
-def draw_rows(needed: Indices, size: int, negatives: int, rng: np.random.Generator) -> tuple[Indices, Tensor]:
-    """V' and log Q: the `needed` tokens, which are sure to be there, then `negatives` drawn evenly from the rest.
-
-    Without negatives Q is uniform and cancels, as in the paper. With them the softmax's denominator is unbiased.
+    Q(k) is the chance that k is among the rows, which is 1 for the right word.
     """
+    return smoothed_loss(features, weight, -log_q if bias is None else bias - log_q, targets, smoothing, log_q)
+
+
+def draw_rows(partition: Partition, size: int, settings: Sampling, rng: np.random.Generator) -> tuple[Indices, Tensor]:
+    """V' and log Q: the partition's tokens, then any negatives, drawn evenly from the rest.
+
+    The paper has no negatives and a uniform Q. A rare word then competes only in the few partitions that hold it, and
+    its logit ends too high. There are two ways to an unbiased denominator. Negatives stand for all the absent words,
+    within each partition. The correction lets a word stand for itself in the partitions that lack it, over an epoch.
+    """
+    needed = partition.target_tokens
+    if settings.correction and not settings.negatives:
+        return needed, torch.from_numpy(np.log(partition.presence[needed])).float()
     others = np.setdiff1d(np.arange(size), needed, assume_unique=True)
-    drawn = rng.choice(others, min(negatives, len(others)), replace=False)
+    drawn = rng.choice(others, min(settings.negatives, len(others)), replace=False)
     log_q = torch.zeros(len(needed) + len(drawn))
     if len(drawn):
         log_q[len(needed) :] = np.log(len(drawn) / len(others))
@@ -55,6 +63,15 @@ class Window:
                 self._host[name] = parameter.data
                 parameter.data = self._narrow(name)
 
+    def start(self, partition: Partition) -> None:
+        """Lower each word's first bias by what the correction will add, or untrained rare words would fill the sum."""
+        bias = self._host.get("output.bias")
+        if self._settings.correction and bias is not None:
+            held = np.flatnonzero(partition.presence)
+            presence = np.full(len(bias), partition.presence[held].min())  # for words of sentences that were too long
+            presence[held] = partition.presence[held]
+            bias += torch.from_numpy(np.log(presence))
+
     def move_to(self, partition: Partition, live: Tensors) -> None:
         if partition is self._partition:
             return
@@ -62,7 +79,7 @@ class Window:
         self._partition = partition
         rng = np.random.default_rng([self._seed, *partition.sentences[:8]])
         size = len(self._host["output.weight"])
-        target_rows, log_q = draw_rows(partition.target_tokens, size, self._settings.negatives, rng)
+        target_rows, log_q = draw_rows(partition, size, self._settings, rng)
         self._log_q = log_q.to(self._network.device)
         self._source_slots, self._target_slots = (
             {token: slot for slot, token in enumerate(rows.tolist())} for rows in (partition.source_tokens, target_rows)

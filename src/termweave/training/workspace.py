@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
@@ -20,7 +20,12 @@ from termweave.training.data.cleaning import clean, hold_out, unusable
 from termweave.training.recipes.files import flatten
 from termweave.training.recipes.recipe import Recipe
 
-FORMAT = 1  # of everything in the folder
+FORMAT = 2  # of everything in the folder
+# Defaults and presets' values that have changed since format 1, as (then, now). Its runs go on as they began.
+_CHANGED = {
+    "sampling.whole_batches": (False, True),
+    "sampling.correction": (False, True),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +42,14 @@ class TrainingJob:
 
 class Workspace:
     def __init__(self, job: TrainingJob) -> None:
-        self.job = job
         self.folder = job.folder / "training"
         self.state = self.folder / "state.safetensors"
         self._manifest = self.folder / "run.json"
         self._lock = self.folder / "lock"
         self._mark = self.folder / ".termweave"  # says that the folder was made by termweave, which may clear it
+        self.job = job
+        if self.state.exists() and (manifest := self._read_manifest())["format"] == 1:
+            self.job = replace(job, recipe=_as_begun(job.recipe, manifest["run"]))
 
     def pairs(self, part: Literal["train", "dev"]) -> Iterator[Pair]:
         with (self.folder / f"{part}.tsv").open(encoding="utf-8", newline="\n") as lines:
@@ -115,14 +122,18 @@ class Workspace:
         with write_atomically(self.folder / f"{part}.tsv") as file:
             return sum(bool(file.write(f"{source}\t{target}\n".encode())) for source, target in pairs)
 
-    def _check_same_run(self) -> None:
+    def _read_manifest(self) -> dict[str, Any]:
         try:
-            manifest = json.loads(self._manifest.read_bytes())
+            manifest: dict[str, Any] = json.loads(self._manifest.read_bytes())
         except (OSError, ValueError) as error:
             raise InputError("is missing or damaged, so the run can't be resumed", self._manifest) from error
-        if manifest.get("format") != FORMAT:
-            raise InputError(f"has format {manifest.get('format')}; this release resumes {FORMAT}", self._manifest)
-        digest = blake2b(digest_size=16)
+        if manifest.get("format") not in (1, FORMAT):
+            message = f"has format {manifest.get('format')}; this release resumes 1 and {FORMAT}"
+            raise InputError(message, self._manifest)
+        return manifest
+
+    def _check_same_run(self) -> None:
+        manifest, digest = self._read_manifest(), blake2b(digest_size=16)
         for paths in (self.job.dev, self.job.train):
             for _ in self._read(paths, digest):
                 pass
@@ -146,3 +157,12 @@ class Workspace:
             digest.update(f"{source}\t{target}\n".encode())
             yield source, target
         digest.update(b"\n")
+
+
+def _as_begun(recipe: Recipe, run: Mapping[str, Any]) -> Recipe:
+    for key, (then, now) in _CHANGED.items():
+        name, setting = key.split(".")
+        section = getattr(recipe, name, None)
+        if getattr(section, setting, None) == now and run.get(key, then) == then:
+            recipe = recipe.model_copy(update={name: getattr(recipe, name).model_copy(update={setting: then})})
+    return recipe

@@ -1,6 +1,6 @@
 """The order of an epoch. It follows from the seed alone, so a resumed run finds its place again."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,19 +20,30 @@ class Partition:
     sentences: Indices
     source_tokens: Indices
     target_tokens: Indices
+    presence: NDArray[np.float64]  # for every target token, the share of the epoch whose partitions hold it
 
 
 def plan_epoch(corpus: Corpus, recipe: Recipe, epoch: int, marks: Set[int]) -> list[tuple[Indices, Partition | None]]:
     """The batches of an epoch, each with its partition if the softmax is sampled."""
-    rng = np.random.default_rng([recipe.seed, epoch])
-    if not recipe.sampling.tau:
+    rng, sampling = np.random.default_rng([recipe.seed, epoch]), recipe.sampling
+    if not sampling.tau:
         return [(batch, None) for batch in batches(corpus, np.arange(len(corpus)), recipe.batch, rng)]
-    order = (rng if recipe.sampling.reshuffle else np.random.default_rng(recipe.seed)).permutation(len(corpus))
-    return [
-        (batch, partition)
-        for partition in partitions(corpus, order, recipe.sampling.tau, marks)
-        for batch in batches(corpus, partition.sentences, recipe.batch, rng)
-    ]
+    shuffler = rng if sampling.reshuffle else np.random.default_rng(recipe.seed)
+    if not sampling.whole_batches:
+        singly, order = np.arange(1, len(corpus) + 1), shuffler.permutation(len(corpus))
+        found = partitions(corpus, singly, order, sampling.tau, marks)
+        return [(batch, one) for one in found for batch in batches(corpus, one.sentences, recipe.batch, rng)]
+    # A partition is too small a pool to sort by length, so the batches are made first.
+    made = batches(corpus, np.arange(len(corpus)), recipe.batch, shuffler)
+    ends = np.cumsum([len(batch) for batch in made])
+    plan: list[tuple[Indices, Partition | None]] = []
+    start = 0
+    for one in partitions(corpus, ends, np.concatenate(made), sampling.tau, marks):
+        end = start + len(one.sentences)
+        inside = ends[np.searchsorted(ends, start, side="right") : np.searchsorted(ends, end)]
+        plan += [(batch, one) for batch in np.split(one.sentences, inside - start)]
+        start = end
+    return plan
 
 
 def batches(corpus: Corpus, sentences: Indices, size: Batch, rng: np.random.Generator) -> list[Indices]:
@@ -49,15 +60,30 @@ def batches(corpus: Corpus, sentences: Indices, size: Batch, rng: np.random.Gene
     return [found[index] for index in rng.permutation(len(found))]
 
 
-def partitions(corpus: Corpus, order: Indices, tau: int, marks: Set[int]) -> Iterator[Partition]:
-    """Scan the corpus, and close a partition where one more sentence would take either side past `tau` tokens."""
-    first = 0
-    seen = [set(marks), set(marks)]
-    for place, index in enumerate(order):
-        sides = corpus[index]
-        if any(len(known) + len(set(side) - known) > tau for known, side in zip(seen, sides, strict=True)):
-            yield Partition(order[first:place], *(np.array(sorted(known)) for known in seen))
-            first, seen = place, [set(marks), set(marks)]
-        for known, side in zip(seen, sides, strict=True):
-            known.update(side)
-    yield Partition(order[first:], *(np.array(sorted(known)) for known in seen))
+def partitions(corpus: Corpus, groups: Indices, order: Indices, tau: int, marks: Set[int]) -> list[Partition]:
+    """Scan `order`, and close a partition where one more group of sentences would take either side past `tau` tokens.
+
+    `groups` has the places at which groups end. One that passes `tau` by itself is split.
+    """
+    size = max(int(corpus.tokens.max()), *marks) + 1
+    found: list[Partition] = []
+    presence = np.zeros(size)
+    start, reach = 0, tau // 8 + 1
+    while start < len(order):
+        ahead = order[start : start + reach]
+        firsts = np.full((2, size), len(ahead))  # where each token is first needed
+        for side, first in enumerate(firsts):
+            np.minimum.at(first, *corpus.occurrences(ahead, side))
+        firsts[:, list(marks)] = 0
+        fitting = max(1, np.sort(firsts)[:, tau:].min(initial=len(ahead)))
+        if fitting == reach:
+            reach *= 2
+            continue
+        whole = np.searchsorted(groups, start + fitting, side="right")
+        if whole and groups[whole - 1] > start:
+            fitting = groups[whole - 1] - start
+        source, target = (np.flatnonzero(first < fitting) for first in firsts)
+        presence[target] += fitting / len(order)
+        found.append(Partition(ahead[:fitting], source, target, presence))
+        start += fitting
+    return found

@@ -44,6 +44,13 @@ class Corpus:
                 np.save(file, np.asarray(lengths).reshape(-1, 2))
         return cls(folder)
 
+    def occurrences(self, sentences: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """All tokens on one side of these sentences, and for each the place of its sentence among them."""
+        lengths = self.lengths[sentences, side]
+        shifts = self.starts[sentences, side] - (lengths.cumsum() - lengths)
+        owners = np.arange(len(sentences)).repeat(lengths)
+        return self.tokens[np.arange(len(owners)) + shifts[owners]], owners
+
     def __len__(self) -> int:
         return len(self.lengths)
 

@@ -54,10 +54,9 @@ def _sample_occurrences(corpus: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndar
     blocks = np.array_split(np.arange(len(corpus)), -(-len(corpus) // 50_000))
 
     def occurrences(block: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        tokens, owners = corpus.occurrences(block, 0)
         lengths = corpus.lengths[block, 0]
-        sentences = block.repeat(lengths)
-        places = np.arange(len(sentences)) - (lengths.cumsum() - lengths).repeat(lengths)
-        return sentences, places, corpus.tokens[corpus.starts[sentences, 0] + places]
+        return block[owners], np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners], tokens
 
     size = int(corpus.tokens.max()) + 1
     frequency = np.sum([np.bincount(occurrences(block)[2], minlength=size) for block in blocks], axis=0)

@@ -48,19 +48,22 @@ class Stepper:
         """Learn from a batch, of which this process takes its share. Gives the whole batch's loss and tokens."""
         settings = self._recipe.optimiser
         if self._window and partition:
+            if not number:
+                self._window.start(partition)
             self._window.move_to(partition, self._optimiser.tensors())
         # All randomness follows from the step's number, so no generator's state needs to be saved.
         rng = np.random.default_rng([self._recipe.seed, number, 1])
         torch.manual_seed(int(rng.integers(2**62)) + self._cluster.rank)
         examples = self._learner.examples(batch, rng)
         tokens = sum(len(target) for _, target in examples)
-        loss = self._backward(examples, tokens if settings.loss_per == "token" else len(examples))
+        own_loss = self._backward(examples, tokens if settings.loss_per == "token" else len(examples))
 
         for part in (parts := self._optimiser.with_gradients()):
             self.scaler.unscale_(part)
-        norm = nn.utils.clip_grad_norm_(self._optimiser.parameters.values(), settings.clip, foreach=True).item()
+        norm = nn.utils.clip_grad_norm_(self._optimiser.parameters.values(), settings.clip, foreach=True)
+        loss = self._cluster.total(own_loss)  # waits for the device, so it comes as late as it can
         # In float16 an infinite gradient is routine: the scaler skips that update and lowers its scale.
-        if not math.isfinite(loss) or not (math.isfinite(norm) or self.scaler.is_enabled()):
+        if not math.isfinite(loss) or not (math.isfinite(norm.item()) or self.scaler.is_enabled()):
             raise DivergenceError(
                 f"the loss or its gradient is not finite at step {number + 1}; the last checkpoint is kept. "
                 f"Train in a new folder with optimiser.rate below {settings.rate} or a longer schedule.warmup"
@@ -84,7 +87,7 @@ class Stepper:
     def load(self, tensors: Tensors) -> None:
         self._optimiser.load(self._window.restore(tensors) if self._window else tensors)
 
-    def _backward(self, examples: list[Example], divisor: int) -> float:
+    def _backward(self, examples: list[Example], divisor: int) -> Tensor:
         cluster, parts = self._cluster, self._recipe.batch.parts
         total = torch.zeros((), device=cluster.device)
         for part in range(parts):
@@ -97,7 +100,7 @@ class Stepper:
                 if loss.requires_grad:  # not so if only term parameters learn, and the batch has no terms
                     self.scaler.scale(loss * cluster.size / divisor).backward()  # the processes' gradients are averaged
             total += loss.detach()
-        return cluster.total(total)
+        return total
 
 
 def _precision(name: str, device: torch.device) -> torch.dtype:

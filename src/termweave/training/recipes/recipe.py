@@ -122,6 +122,8 @@ class Sampling(Section):
     tau: int = Field(default=0, ge=0)  # 0 trains with the full softmax
     negatives: int = Field(default=0, ge=0)
     reshuffle: bool = True
+    whole_batches: bool = True  # the paper's partitions are of single sentences, which are batched afterwards
+    correction: bool = True  # the paper takes Q for uniform, so that it cancels
 
 
 class Recipe(Section):
