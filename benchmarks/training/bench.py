@@ -1,17 +1,20 @@
 """What the training benchmarks share: their data, and runs that resume."""
 
+import json
 import platform
+import re
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from termweave.cli.training import run_job
 from termweave.corpora import Pair, read_pairs
+from termweave.files import write_atomically
 from termweave.training.loop.state import Progress
 from termweave.training.recipes.files import read_recipe
 from termweave.training.recipes.recipe import Recipe
@@ -19,8 +22,13 @@ from termweave.training.scratch import from_scratch
 from termweave.training.workspace import TrainingJob
 
 Result = dict[str, Any]
-Row = tuple[str, Callable[[], Result]]  # a label, and how to measure it
 TARGETS = {"multi30k": "de", "europarl": "fr", "hansards": "fr"}  # the source is always English
+
+
+class Row(NamedTuple):
+    label: str
+    measure: Callable[[], Result]
+    needs: Sequence[str] = ()  # the labels of the figure's rows that must be there first
 
 
 @dataclass(frozen=True)
@@ -29,17 +37,26 @@ class Bench:
     results: Path
 
     def pairs(self, corpus: str, part: str) -> list[Pair]:
-        folder, target = getattr(self.options, corpus), TARGETS[corpus]
-        paths = [next(folder.glob(f"{part}.{language}*")) for language in ("en", target)]
-        return list(islice(read_pairs(paths, "en", target), self.options.lines))
+        return list(islice(read_pairs(self._originals(corpus, part), "en", TARGETS[corpus]), self.options.lines))
 
     def files(self, corpus: str, part: str) -> list[Path]:
-        """Plain line-parallel copies, cut to --lines."""
+        """Line-parallel files, cut to --lines."""
+        if not self.options.lines:
+            return self._originals(corpus, part)
         paths = [self.options.work / corpus / f"{part}.{language}" for language in ("en", TARGETS[corpus])]
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
         for path, side in zip(paths, zip(*self.pairs(corpus, part), strict=True), strict=True):
-            path.write_text("".join(f"{line}\n" for line in side), encoding="utf-8")
+            _write(path, "".join(f"{line}\n" for line in side))
         return paths
+
+    def keep(self, name: str, translations: Sequence[str]) -> None:
+        """For the rows that compare runs."""
+        _write(self.options.work / "translations" / f"{_slug(name)}.json", json.dumps(translations))
+
+    def kept(self, name: str) -> list[str]:
+        return json.loads((self.options.work / "translations" / f"{_slug(name)}.json").read_bytes())
+
+    def folder(self, name: str) -> Path:
+        return self.options.work / _slug(name)
 
     def minutes(self, minutes: float) -> str:
         return f"budget.minutes={minutes * self.options.share}"
@@ -50,7 +67,8 @@ class Bench:
     def train(self, name: str, corpus: str, preset: str, settings: Sequence[str]) -> tuple[TrainingJob, Progress]:
         recipe = read_recipe(preset, [*settings, *["validation.times=1"] * bool(self.options.lines)], Recipe)
         dev = self.files(corpus, "val") if corpus == "multi30k" else ()
-        job = TrainingJob(recipe, "en", TARGETS[corpus], self.files(corpus, "train"), dev, self.options.work / name)
+        train = self.files(corpus, "train")
+        job = TrainingJob(recipe, "en", TARGETS[corpus], train, dev, self.folder(name), self.options.device)
         return job, run_job(job, from_scratch)
 
     def conditions(self) -> Result:
@@ -58,4 +76,18 @@ class Bench:
         names = [line for line in cpuinfo.read_text().splitlines() if "model name" in line] if cpuinfo.exists() else []
         cpu = names[0].partition(": ")[2] if names else platform.processor()
         shortened = {"share": self.options.share, "lines": self.options.lines}
-        return {"cpu": cpu, "threads": torch.get_num_threads(), "torch": torch.__version__, **shortened}
+        gpu = {"gpu": torch.cuda.get_device_name()} if self.options.device == "cuda" else {}
+        return {"cpu": cpu, **gpu, "threads": torch.get_num_threads(), "torch": torch.__version__, **shortened}
+
+    def _originals(self, corpus: str, part: str) -> list[Path]:
+        return [next(getattr(self.options, corpus).glob(f"{part}.{side}*")) for side in ("en", TARGETS[corpus])]
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name)
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with write_atomically(path) as file:
+        file.write(text.encode())

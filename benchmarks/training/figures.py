@@ -8,12 +8,20 @@ That page says what the folders hold. The machine should be otherwise idle.
 
 import argparse
 import json
+import re
+import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from multiprocessing import get_context
+from multiprocessing.connection import wait
 from pathlib import Path
 
+import jean
+import luong
 import quality
 import speed
-from bench import Bench, Row
+from bench import Bench, Result, Row
+from filelock import FileLock
 
 from termweave.files import write_atomically
 
@@ -24,7 +32,9 @@ FIGURES: dict[str, tuple[Callable[[Bench], Iterator[Row]], list[str]]] = {
     "presets": (quality.presets, ["multi30k"]),
     "attention": (quality.with_and_without_attention, ["multi30k"]),
     "luong": (quality.luong_variants, ["europarl", "hansards"]),
-    "large-vocabulary": (quality.large_vocabulary, ["europarl"]),
+    "luong-sequence": (luong.sequence, ["multi30k"]),
+    "large-vocabulary": (jean.large_vocabulary, ["europarl"]),
+    "update-cost": (jean.update_cost, ["europarl"]),
 }
 
 
@@ -36,6 +46,11 @@ def main() -> None:
     parser.add_argument("--joey", type=Path, metavar="PYTHON", help="the interpreter of a venv with Joey NMT 2.3")
     parser.add_argument("--work", type=Path, metavar="DIR", required=True, help="for the models")
     parser.add_argument("--results", type=Path, metavar="DIR", help="beside this script by default")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="rows at a time; only for budgets that are counted in steps"
+    )
+    parser.add_argument("--only", default="", metavar="REGEX", help="the rows whose labels have this")
     parser.add_argument("--share", type=float, default=1.0, help="of each budget to spend; recorded in each row")
     parser.add_argument("--lines", type=int, help="read only this many lines of each file, to try the script")
     options = parser.parse_args()
@@ -49,15 +64,42 @@ def main() -> None:
 
     bench = Bench(options, options.results or Path(__file__).parent)
     bench.results.mkdir(parents=True, exist_ok=True)
+    rows = [(name, row) for name in chosen for row in FIGURES[name][0](bench) if re.search(options.only, row.label)]
+    if missing := _measure_all(bench, rows):
+        sys.exit(f"not measured: {'; '.join(missing)}")
+
+
+def _measure_all(bench: Bench, rows: list[tuple[str, Row]]) -> list[str]:
+    """Each row gets a process, so that one that fails stops only those that need it. Gives the missing labels."""
+    waiting, running = list(rows), {}
+    while True:
+        known = _known(bench)
+        for name, row in list(waiting):
+            if row.label in known[name]:
+                waiting.remove((name, row))
+            elif len(running) < bench.options.jobs and set(row.needs) <= known[name].keys():
+                waiting.remove((name, row))
+                (process := get_context("fork").Process(target=_measure, args=(bench, name, row))).start()
+                running[process.sentinel] = process
+        if not running:
+            return [row.label for name, row in rows if row.label not in known[name]]
+        for sentinel in wait(running):
+            running.pop(sentinel).join()
+
+
+def _measure(bench: Bench, name: str, row: Row) -> None:
+    result = row.measure() | bench.conditions()
+    with FileLock(bench.options.work / "results.lock"):
+        results = _known(bench)
+        results[name][row.label] = result
+        with write_atomically(bench.results / "results.json") as file:
+            file.write(json.dumps(results, indent=2).encode() + b"\n")
+    print(f"{name}, {row.label}: {result}", flush=True)
+
+
+def _known(bench: Bench) -> dict[str, dict[str, Result]]:
     path = bench.results / "results.json"
-    results = json.loads(path.read_bytes()) if path.exists() else {}
-    for name in chosen:
-        for label, measure in FIGURES[name][0](bench):
-            if label not in results.setdefault(name, {}):
-                results[name][label] = measure() | bench.conditions()
-                with write_atomically(path) as file:
-                    file.write(json.dumps(results, indent=2).encode() + b"\n")
-            print(f"{name}, {label}: {results[name][label]}", flush=True)
+    return defaultdict(dict, json.loads(path.read_bytes()) if path.exists() else {})
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def against_joey(bench: Bench) -> Iterator[Row]:
             theirs.append(_joey_speed(bench.options.joey, job, progress.step))
         return {"termweave": ours, "joey": theirs, "ratio": round(mean(ours) / mean(theirs), 2)}
 
-    yield "transformer-tiny against Joey NMT", measure
+    yield Row("transformer-tiny against Joey NMT", measure)
 
 
 def _joey_speed(python: Path, job: TrainingJob, steps: int) -> int:
@@ -126,7 +126,7 @@ def by_vocabulary_size(bench: Bench) -> Iterator[Row]:
         means = {str(size): round(mean(times), 4) for size, times in seconds.items()}
         return {"seconds_per_step": means, "growth": round(mean(seconds[SIZES[-1]]) / mean(seconds[SIZES[0]]) - 1, 3)}
 
-    yield f"sampled softmax with tau {TAU}", measure
+    yield Row(f"sampled softmax with tau {TAU}", measure)
 
 
 def _synthetic_run(folder: Path, recipe: Recipe, size: int) -> tuple[Stepper, list[Any]]:

@@ -1,0 +1,140 @@
+"""The large vocabulary of Jean et al. (2015) against a short list, on Europarl: quality, its causes, and cost."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+from functools import partial
+
+import numpy as np
+import torch
+from bench import Bench, Result, Row
+from scoring import SEEDS, WORDS, Translated, bleu_of, over_seeds, trained, translate, word_translator
+
+from termweave.checkpoints.loading import load_checkpoint
+from termweave.models.loading import load_model
+from termweave.text.words import split_words
+from termweave.training.data.batching import plan_epoch
+from termweave.training.data.corpus import Corpus
+from termweave.training.data.vocabularies import END, START, TARGET, UNKNOWN, words
+from termweave.training.learner import Learner, teacher_forced
+from termweave.training.loop.cluster import Cluster
+from termweave.training.loop.cpu import tuned_cpu
+from termweave.training.loop.stepper import Stepper
+from termweave.training.recipes.files import read_recipe
+from termweave.training.recipes.recipe import Recipe
+from termweave.training.scratch import from_scratch
+from termweave.training.workspace import TrainingJob, Workspace
+
+SHORT_LIST = 6000  # the preset's tau and K too, so that a step has the same matrices with either softmax
+STEPS = 2500
+COMMON = (*WORDS, "batch.tokens=4000", "validation.times=1", "optimiser.precision=float32")
+UNCORRECTED = "sampling.correction=false"
+# Each run's baseline, and how it differs from the preset `jean`.
+RUNS: dict[str, tuple[str | None, Sequence[str]]] = {
+    "short list": (None, [f"vocabulary.size={SHORT_LIST}", "vocabulary.candidates=0", "sampling.tau=0"]),
+    "corrected": ("short list", []),
+    "published": ("short list", [UNCORRECTED, "sampling.whole_batches=false"]),
+    "full softmax": ("short list", ["sampling.tau=0"]),
+    "whole batches": ("published", [UNCORRECTED]),
+    "negatives": ("whole batches", [UNCORRECTED, "sampling.tau=5000", "sampling.negatives=1000"]),
+    "long partitions": ("whole batches", [UNCORRECTED, "sampling.tau=15000"]),
+}
+DECODINGS = {"": (False, False), " with candidates": (True, False), " with replacement": (True, True)}
+MARKS = {UNKNOWN, START, END}
+
+
+def large_vocabulary(bench: Bench) -> Iterator[Row]:
+    test = bench.pairs("europarl", "heldout")
+
+    def measure(name: str, seed: int) -> Result:
+        settings = [*COMMON, *RUNS[name][1], bench.steps(STEPS), f"seed={seed}"]
+        job, progress = bench.train(f"{name} {seed}", "europarl", "jean", settings)
+        result = trained(progress) | _diagnosis(job)
+        common = set(words(Workspace(job), TARGET, SHORT_LIST, 1).pieces)
+        for decoding in _decodings(name):
+            rows = translate(word_translator([job.folder], job.device, *DECODINGS[decoding]), test)
+            bench.keep(f"{name}{decoding} {seed}", [row[2] for row in rows])
+            result[f"test{decoding}"] = bleu_of(rows, "fr") | _rare_words(rows, common)
+        return result
+
+    rows = [Row(f"{name}, seed {seed}", partial(measure, name, seed)) for seed in SEEDS for name in RUNS]
+    yield from rows
+    baselines: dict[str, str | None] = {}
+    for name, (baseline, _) in RUNS.items():
+        baselines |= {name + decoding: name if decoding else baseline for decoding in _decodings(name)}
+    references = [reference for _, reference in test]
+    yield Row("both seeds", partial(over_seeds, bench, references, baselines), [row.label for row in rows])
+
+
+def _decodings(name: str) -> list[str]:
+    return {"short list": ["", " with replacement"], "corrected": [*DECODINGS], "published": [*DECODINGS]}.get(
+        name, [""]
+    )
+
+
+def _rare_words(rows: Sequence[Translated], common: Set[str]) -> Result:
+    """The words outside the short list: the share of the references' that are found, and of the written ones."""
+    wanted = written = right = 0
+    for _, *texts in rows:
+        reference, translation = (
+            Counter(word for word in split_words(text) if word not in common and "UNK" not in word) for text in texts
+        )
+        wanted, written = wanted + reference.total(), written + translation.total()
+        right += (reference & translation).total()
+    return {"rare_recall": round(100 * right / wanted, 1), "rare_precision": round(100 * right / (written or 1), 1)}
+
+
+def _diagnosis(job: TrainingJob) -> Result:
+    """The suspects: short partitions, padding, and the probability that goes to words outside the short list."""
+    workspace, checkpoint = Workspace(job), load_checkpoint(str(job.folder))
+    corpus = Corpus(workspace.folder / "corpus")
+    plan = plan_epoch(corpus, job.recipe, 0, MARKS)
+    padded = sum(len(batch) * (corpus.lengths[batch].max(0) + 1).sum() for batch, _ in plan)
+    learner = Learner(checkpoint, load_model(checkpoint, job.device), corpus, job.source, job.target)
+    examples = [learner.framed(*learner.encode(pair)) for pair in workspace.validation_pairs()]
+    with torch.no_grad():
+        features, right = teacher_forced(learner.network, examples)
+        given = sum(learner.network.log_probs(part)[:, SHORT_LIST:].exp().sum() for part in features.split(2000))
+    return {
+        "words": len(checkpoint.target_vocabulary.pieces),
+        "epochs": round((job.recipe.budget.steps or 0) / len(plan), 2),
+        "updates_in_a_partition": round(len(plan) / len({partition for _, partition in plan}), 1),
+        "padding": round(100 * float(padded / (corpus.lengths + 1).sum() - 1), 1),
+        "rare_probability": round(100 * float(given) / len(right), 2),
+        "rare_share": round(100 * float((right >= SHORT_LIST).float().mean()), 2),
+    }
+
+
+def update_cost(bench: Bench) -> Iterator[Row]:
+    """Processor time on a CPU for the presets' batches, with the exchange of rows and a share of planning the epoch."""
+
+    def measure() -> Result:
+        names, steps = ("short list", "corrected", "published"), max(2, round(120 * bench.options.share))
+        with tuned_cpu():
+            runs = {name: _timed_steps(bench, name) for name in names}
+            # In turns, so that a machine whose speed drifts treats them alike.
+            seconds, tokens = np.sum([[next(run) for run in runs.values()] for _ in range(steps)], axis=0).T
+        costs = seconds / tokens
+        return {
+            name: {"seconds": round(seconds[n] / steps, 3), "ratio_for_a_token": round(costs[n] / costs[0], 2)}
+            for n, name in enumerate(names)
+        } | {"steps": steps}
+
+    yield Row("an update on real text", measure)
+
+
+def _timed_steps(bench: Bench, name: str) -> Iterator[tuple[float, int]]:
+    recipe = read_recipe("jean", [*WORDS, *RUNS[name][1]], Recipe)
+    job = TrainingJob(recipe, "en", "fr", bench.files("europarl", "train"), (), bench.folder(f"cost of {name}"))
+    with (workspace := Workspace(job)).claim():
+        learner = from_scratch(workspace)
+    stepper = Stepper(learner, recipe, Cluster(torch.device("cpu")))
+    started = time.process_time()
+    plan = plan_epoch(learner.corpus, recipe, 0, MARKS)
+    planning = (time.process_time() - started) / len(plan)
+    stepper.step(0, *plan[0], 0.1)  # the first update and exchange allocate the optimiser's state
+    stepper.tensors()
+    for number, (batch, partition) in enumerate(plan[1:], 1):
+        started = time.process_time()
+        _, tokens = stepper.step(number, batch, partition, 0.1)
+        yield time.process_time() - started + planning, tokens

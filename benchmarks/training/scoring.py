@@ -1,0 +1,88 @@
+"""Translating with trained models, and BLEU with its intervals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from bench import Bench, Result
+from sacrebleu.metrics.bleu import BLEU
+
+from termweave import Translator
+from termweave.backends.local.backend import LocalBackend
+from termweave.backends.local.scheduler import Scheduler
+from termweave.checkpoints.lexicon import Lexicon
+from termweave.checkpoints.loading import load_checkpoint
+from termweave.corpora import Pair
+from termweave.evaluation.quality import bleu
+from termweave.evaluation.scores import Score, bootstrap
+from termweave.models.loading import load_model
+from termweave.training.loop.state import Progress
+
+WORDS = ("vocabulary.kind=words", "model.tied=none", "cleaning.max_length=50")
+SEEDS = (1, 2)
+_ROWS = {"cpu": 192, "cuda": 4096}  # hypotheses in a step of search
+Translated = tuple[str, str, str]  # a source, its reference and its translation
+
+
+class NoReplacement(Lexicon):
+    def replace(self, word: str) -> str:
+        return "UNK"
+
+
+def word_translator(
+    folders: Sequence[Path], device: str, candidates: bool = False, replacing: bool = False
+) -> Translator:
+    """A model of whole words, or an ensemble, with only those of its lexicon's uses that are asked for."""
+    checkpoints = [load_checkpoint(str(folder)) for folder in folders]
+    lexicon = checkpoints[0].lexicon
+    assert lexicon
+    kind = Lexicon if replacing else NoReplacement
+    lexicon = kind(lexicon.common * candidates, lexicon.translations, lexicon.dictionary)
+    checkpoints = [replace(checkpoint, lexicon=lexicon) for checkpoint in checkpoints]
+    members = [(checkpoint, load_model(checkpoint, device)) for checkpoint in checkpoints]
+    scheduler = Scheduler(1, _ROWS[device])
+    return Translator(LocalBackend(members, checkpoints[0].pairs[0], scheduler, stored=False))
+
+
+def translate(translator: Translator, pairs: Sequence[Pair]) -> list[Translated]:
+    results = translator.translate([source for source, _ in pairs])
+    return [(*pair, result.text) for pair, result in zip(pairs, results, strict=True)]
+
+
+def bleu_of(rows: Sequence[Translated], language: str = "de") -> Result:
+    return _rounded(bleu([row[2] for row in rows], [row[1] for row in rows], language)) | {"sentences": len(rows)}
+
+
+def trained(progress: Progress) -> Result:
+    spent = {"steps": progress.step, "target_tokens": progress.tokens, "minutes": round(progress.seconds / 60, 1)}
+    return spent | {"validation_bleu": round(progress.best.score, 1), "validation_loss": round(progress.best.loss, 3)}
+
+
+def over_seeds(bench: Bench, references: Sequence[str], baselines: Mapping[str, str | None]) -> Result:
+    """Each system's mean BLEU over the seeds, and its gain on its baseline, from the translations that were kept.
+
+    Every resample takes the same sentences from all runs, so the interval of a gain is a paired one.
+    """
+    metric = BLEU(force=True)
+    counts = {
+        name: np.hstack([metric._extract_corpus_statistics(bench.kept(f"{name} {n}"), [references]) for n in SEEDS])
+        for name in baselines
+    }
+
+    def weighted(names: Sequence[str], signs: Sequence[int]) -> Result:
+        def score(sums: list[float]) -> float:
+            runs = np.reshape(sums, (len(names) * len(SEEDS), -1)).tolist()
+            scores = np.reshape([metric._compute_score_from_stats(run).score for run in runs], (len(names), -1))
+            return float(scores.mean(1) @ signs)
+
+        return _rounded(bootstrap(np.hstack([counts[name] for name in names]), score))
+
+    return {
+        name: weighted([name], [1]) | ({"against": other, "gain": weighted([name, other], [1, -1])} if other else {})
+        for name, other in baselines.items()
+    }
+
+
+def _rounded(score: Score) -> Result:
+    return {"bleu": round(score.value, 1), "interval": [round(end, 1) for end in score.interval]}
