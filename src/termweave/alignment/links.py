@@ -1,35 +1,45 @@
 """From attention over tokens to links between words."""
 
+import re
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from termweave.decoding import Floats, Ints
-from termweave.text.edits import span_array
 
-_SPACED_WORD = regex.compile(r"[^\s\x1c-\x1f]+")  # as str.split sees them
-_WORD = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*|[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|[^\w\s]",
-    regex.V1,
-)
+_SPACED_WORD = re.compile(r"(\S+)")  # as str.split sees them
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+_WORD = regex.compile(rf"([\w--{_UNSPACED}]+|{_UNSPACED}\p{{M}}*|[^\w\s])", regex.V1)
+_SMALL_PRODUCT = 1 << 18  # multiplications; OpenBLAS starts its threads above this
 _STRONG = 0.4  # an association this high is a link even where it isn't both words' best
 
 
+def _between_gaps(parts: list[str]) -> Ints:
+    """The spans of the words in a text that is split into gaps and words by turns, with a gap at each end."""
+    return np.fromiter(accumulate(map(len, parts)), np.int32, len(parts) - 1).reshape(-1, 2)
+
+
 def spaced_words(text: str) -> Ints:
-    return span_array(found.span() for found in _SPACED_WORD.finditer(text))
+    return _between_gaps(_SPACED_WORD.split(text))
 
 
 def words(text: str) -> Ints:
     """Words and punctuation marks; in scripts without spaces, characters."""
-    return span_array(found.span() for found in _WORD.finditer(text))
+    return _between_gaps(_WORD.split(text, concurrent=False))
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """einsum keeps a larger product away from BLAS, whose threads would compete with the engine's."""
+    return left @ right if len(left) * right.size < _SMALL_PRODUCT else np.einsum("ij,jk->ik", left, right)
 
 
 def overlaps(left: Ints, right: Ints) -> NDArray[np.bool_]:
     """[left, right]. An empty span, such as a lone word-start token's, belongs to what follows it."""
-    left_ends, right_ends = (np.maximum(spans[:, 1], spans[:, 0] + 1) for spans in (left, right))
-    return (left[:, :1] < right_ends) & (right[:, 0] < left_ends[:, None])
+    starts, others = left[:, :1], right[:, 0]
+    return (starts < np.maximum(right[:, 1], others + 1)) & (others < np.maximum(left[:, 1:], starts + 1))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +52,9 @@ class SoftAlignment:
 
     def between(self, source: Ints, target: Ints) -> Floats:
         """[target spans, source spans]: the attention from the tokens of one to those of the other, summed."""
-        rows, columns = overlaps(target, self.target), overlaps(self.source, source)
-        shares = (columns / np.maximum(columns.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-        # einsum keeps these small products away from BLAS, whose threads would compete with the engine's.
-        result: Floats = np.einsum("wt,tv->wv", rows.astype(np.float32), np.einsum("ts,sv->tv", self.weights, shares))
-        return result
+        rows, columns = overlaps(target, self.target), overlaps(self.source, source).astype(np.float32)
+        shares = columns / np.maximum(columns.sum(axis=1, keepdims=True), 1)
+        return _product(rows.astype(np.float32), _product(self.weights, shares))
 
     @classmethod
     def diagonal(cls, source: str, target: str) -> "SoftAlignment":
@@ -58,8 +66,11 @@ class SoftAlignment:
 
     def focus(self, source: str) -> tuple[float, float]:
         """A target token's mean attention to the one source token with letters that it looks at most, and to all."""
-        weights = self.weights[:, [any(map(str.isalpha, source[start:end])) for start, end in self.source.tolist()]]
-        return (float(weights.max(axis=1).mean()), float(weights.sum(axis=1).mean())) if weights.size else (0.0, 0.0)
+        pieces = [source[start:end] for start, end in self.source.tolist()]
+        weights = self.weights.compress([piece.isalpha() or any(map(str.isalpha, piece)) for piece in pieces], axis=1)
+        if not weights.size:
+            return 0.0, 0.0
+        return float(weights.max(axis=1).sum()) / len(weights), float(weights.sum()) / len(weights)
 
     def beside(self, other: "SoftAlignment") -> "SoftAlignment":
         """Both as one, with no attention between them."""
@@ -90,4 +101,5 @@ def links(weights: Floats) -> list[tuple[int, int]]:
         return []
     scores = association(weights)
     mutual = (scores == scores.max(axis=0)) & (scores == scores.max(axis=1, keepdims=True)) & (scores > 0)
-    return [(i, j) for i, j in np.argwhere((mutual | (scores > _STRONG)).T).tolist()]
+    source, target = (mutual | (scores > _STRONG)).T.nonzero()
+    return list(zip(source.tolist(), target.tolist(), strict=True))

@@ -5,11 +5,13 @@ import regex
 from termweave.languages.base import Language
 
 _WORD = regex.compile(r"(?<![\w'’])\p{L}+(?:['’]\p{L}+)*(?!\w)")
+_LONG_AND_SMALL = regex.compile(r" [a-z]{5,}+[ ,.]")  # settles most sentences at once
 
 
 def is_all_caps(text: str, language: Language) -> bool:
     """Acronyms alone, such as "PDF" or "USB API", are not."""
-    words = _WORD.findall(text)
+    first = _WORD.search(text)
+    words = _WORD.findall(text) if first and first[0].isupper() else []
     if not words or not all(word.isupper() for word in words):
         return False
     return len(words) > 2 or any(len(word) > 3 and language.is_word(word.lower()) for word in words)
@@ -17,7 +19,7 @@ def is_all_caps(text: str, language: Language) -> bool:
 
 def is_title_case(text: str, language: Language) -> bool:
     """Titles leave short words in lower case."""
-    words = _WORD.findall(text) if language.has_title_case else []
+    words = _WORD.findall(text) if language.has_title_case and not _LONG_AND_SMALL.search(text) else []
     capitalised = sum(word[0].isupper() and not word.isupper() for word in words[1:])
     return (
         capitalised > 0 and capitalised * 3 >= len(words) and all(word[0].isupper() or len(word) < 5 for word in words)

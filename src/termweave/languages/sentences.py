@@ -46,7 +46,7 @@ def sentences(text: str, language: str, unbroken: Sequence[Span] = ()) -> Iterat
     for stretch in _STRETCH.finditer(text):
         start = stretch.start()
         # A capital lets a placeholder start a sentence, and a small letter keeps it from looking like an initial.
-        shown = regex.sub(rf"{WORD_MARK}(?=\.)", "0", stretch[0]).replace(WORD_MARK, "X")
+        shown = stretch[0].replace(f"{WORD_MARK}.", "0.").replace(WORD_MARK, "X")
         ends = [stretch.start() + found["end_index"] for found in get_sentence_boundaries(base(language), shown)]
         for end in [*(end for end in ends[:-1] if end not in inside), stretch.end()]:
             span = trimmed(text, start, end)

@@ -1,6 +1,7 @@
 """Replacing stretches of a text while keeping track of where everything else went."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,12 @@ Edit = tuple[Span, str]
 
 
 def span_array(spans: Iterable[Span]) -> Ints:
-    return np.array(list(spans), np.int32).reshape(-1, 2)
+    return np.fromiter(chain.from_iterable(spans), np.int32).reshape(-1, 2)
+
+
+def characters(start: int, count: int) -> Ints:
+    """The spans of `count` characters in a row."""
+    return (np.arange(2 * start + 1, 2 * (start + count) + 1, dtype=np.int32) >> 1).reshape(-1, 2)
 
 
 def first_difference(one: str, other: str) -> int:
@@ -31,7 +37,7 @@ class Edited:
             new.append((length, length + len(replacement)))
             done, length = end, length + len(replacement)
         self.text = "".join(parts) + original[done:]
-        self._old, self._new = span_array(old), span_array(new)
+        self._old, self._new = old, new
 
     def forward(self, spans: Ints) -> Ints:
         """Spans [any, 2] of the original, in `text`."""
@@ -45,9 +51,10 @@ class Edited:
         return start, end
 
 
-def _carry(spans: Ints, old: Ints, new: Ints) -> Ints:
-    if not len(old):
+def _carry(spans: Ints, before: list[Span], after: list[Span]) -> Ints:
+    if not before:
         return spans
+    old, new = span_array(before), span_array(after)
     starts, ends = spans[:, 0], spans[:, 1]
     shifts = np.concatenate([[0], new[:, 1] - old[:, 1]])
     passed = np.searchsorted(old[:, 1], starts, side="right")  # edits that end by a span's start

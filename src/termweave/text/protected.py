@@ -45,13 +45,16 @@ _OPAQUE = regex.compile(
     regex.VERBOSE,
 )
 _BREAK = regex.compile(r"\r\n|[\n\r\t\v\f\x00-\x1f\x85\u2028\u2029]|(?:\\[nrt])+")
-_PLACEHOLDER = regex.compile(rf"(?P<word>{_OPAQUE.pattern})|{_BREAK.pattern}", regex.VERBOSE)
+# No placeholder or code starts in a plain word. Passing over those saves trying every rule at each of their letters.
+_PAST_PROSE = r"(?:[A-Z]?[a-z]{1,30}+[,.]?(?:\ |\Z))++(*SKIP)(*FAIL)"
+_PLACEHOLDER = regex.compile(rf"{_PAST_PROSE}|(?P<word>{_OPAQUE.pattern})|{_BREAK.pattern}", regex.VERBOSE)
 
 EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}](?<![©®™])|[\d#*]\ufe0f?\u20e3)\X)+"
 
 # Shown as they are, since models copy them and make use of them; checked afterwards.
 _CODE = regex.compile(
-    r"""(?<![\w.])(?:
+    _PAST_PROSE
+    + r"""|(?<![\w.])(?:
       [vV]?\d+(?:\.(?:\d+|[xX*])){2,}(?:[-+][A-Za-z0-9]+(?:\.\d+)*(?<=\d))? | [vV]\d+(?:\.\d+)* | \d+\.[xX]
     | (?:[A-Za-z0-9]++|_++[a-z0-9]*+)(?:_++[A-Za-z0-9]++)+_*+ | _++[a-z]\w*+
     | (?:[A-Za-z][\w-]++\.){1,6}[a-z][a-z0-9]{1,4}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 from termweave.decoding import Tokens
@@ -9,6 +10,7 @@ from termweave.decoding import Tokens
 WORD_START = "▁"
 UNKNOWN_MARK = "\ufffd"
 Span = tuple[int, int]
+_REMEMBERED = 512  # texts, since a sentence is encoded to learn its length, and again when its turn comes
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class SubwordVocabulary:
         self.unknown = unknown
         self._processor = SentencePieceProcessor(model_proto=segmenter)
         self._ids = {piece: token for token, piece in enumerate(pieces)}
+        self._encode = lru_cache(_REMEMBERED)(self._segment)
 
     def segmenter_tokens(self) -> list[int]:
         """The tokens that the segmenter has, commonest first. `pieces` may also hold another language's."""
@@ -49,6 +52,9 @@ class SubwordVocabulary:
         return [self._ids[piece] for piece in pieces if piece in self._ids]
 
     def encode(self, text: str) -> Encoded:
+        return self._encode(text)
+
+    def _segment(self, text: str) -> Encoded:
         found = self._processor.encode(text, return_type="offset_mapping")
         tokens, spans = [], []
         for piece, (start, end) in zip(found["pieces"], found["offsets"], strict=True):

@@ -59,7 +59,7 @@ class SentenceTranslator:
 
     def _next(self, sentence: Sentence, best: Attempt, first: Attempt, tried: set[Plan]) -> Plan | None:
         """The first plan yet to be tried for the gravest fault that has one."""
-        for kind in FaultKind:
+        for kind in FaultKind if best.faults else ():
             faults = [fault for fault in best.faults if fault.kind is kind]
             if faults and (self.method.retries or kind not in TERM_FAULTS):
                 plans = plans_for(Diagnosis(faults, best, first, sentence, self.backend))
@@ -68,7 +68,7 @@ class SentenceTranslator:
         return None
 
     def _with_terms(self, sentence: Sentence, attempt: Attempt) -> Work[Attempt]:
-        if not self.method.retries:
+        if not self.method.retries or not sentence.pins:
             return attempt
         placer = TermPlacer(
             sentence, self.backend, partial(self._attempt, sentence), lambda draft: self._faults(draft, sentence)

@@ -15,7 +15,7 @@ from termweave.glossary.entries import Match
 from termweave.glossary.glossary import Glossary
 from termweave.languages import Language
 from termweave.languages.sentences import sentences, within_limit
-from termweave.text.edits import first_difference
+from termweave.text.edits import characters, first_difference, span_array
 from termweave.text.markup import Code, Marked, Role, flatten
 from termweave.text.protected import BREAK_MARK, WORD_MARK, placeholders
 from termweave.text.subwords import Span
@@ -106,21 +106,17 @@ def _without_access_key(parts: Marked, language: Language) -> tuple[Marked, str]
 def _running_text(parts: Marked) -> tuple[str, dict[int, str | Code], Ints, Tag]:
     pieces: list[str] = []
     marks: dict[int, str | Code] = {}
-    starts: list[int] = []
-    ends: list[int] = []
-    open_tags, position = [Tag(None, 0)], 0
+    offsets: list[Ints] = []
+    open_tags, position, length = [Tag(None, 0)], 0, 0
 
     def add(piece: str, behind: str | Code | None = None) -> None:
-        nonlocal position
+        nonlocal position, length
+        size = len(piece if behind is None else flatten((behind,)))
         pieces.append(piece)
-        if behind is None:
-            starts.extend(range(position, position + len(piece)))
-            ends.extend(range(position + 1, position + len(piece) + 1))
-            position += len(piece)
-        else:
-            marks[len(starts)] = behind
-            starts.append(position)
-            ends.append(position := position + len(flatten((behind,))))
+        offsets.append(characters(position, size) if behind is None else span_array([(position, position + size)]))
+        if behind is not None:
+            marks[length] = behind
+        position, length = position + size, length + len(piece)
 
     for part in parts:
         if isinstance(part, str):
@@ -133,12 +129,12 @@ def _running_text(parts: Marked) -> tuple[str, dict[int, str | Code], Ints, Tag]
         elif part.role in (Role.WORD, Role.BREAK):
             add(WORD_MARK if part.role is Role.WORD else BREAK_MARK, part)
         else:
-            _nest(open_tags, part, len(starts))
+            _nest(open_tags, part, length)
             position += len(part.raw)
     if len(open_tags) > 1:
         raise InputError("an inline code is opened but never closed")
-    open_tags[0].end = len(starts)
-    return "".join(pieces), marks, np.array([starts, ends], np.int32).T, open_tags[0]
+    open_tags[0].end = length
+    return "".join(pieces), marks, np.concatenate(offsets or [characters(0, 0)]), open_tags[0]
 
 
 def _nest(open_tags: list[Tag], code: Code, place: int) -> None:

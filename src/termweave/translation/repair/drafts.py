@@ -58,9 +58,9 @@ class Draft:
 
 def read_draft(candidate: Candidate, sentence: Sentence, plan: Plan, shown: Shown, language: Language) -> Draft:
     attention = candidate.alignment or SoftAlignment.diagonal(shown.request.text, candidate.text)
-    attention = replace(attention, source=shown.edited.backward(attention.source))
+    attention = SoftAlignment(shown.edited.backward(attention.source), attention.target, attention.weights)
     draft = Draft(candidate.text, attention, candidate.score, truncated=candidate.truncated)
-    draft = _restore_copies(draft, sentence, shown)
+    draft = _restore_copies(draft, sentence, shown) if sentence.pins else draft
     if plan.quoted:
         draft = draft.edited(
             (found.span(), "") for found in _QUOTES.finditer(draft.text) if draft.is_free(found.span())

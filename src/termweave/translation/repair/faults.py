@@ -1,9 +1,10 @@
 """What can be seen to be wrong with a draft."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
-from itertools import groupby, islice, pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import regex
@@ -23,6 +24,8 @@ _NUMBER = regex.compile(r"(?<!\d)\d++(?:[.,\s]\d{3}\b)*+(?!['’]?s\b)")
 _REPEATS = regex.compile(
     r"(?i)(\b\w[^\n]{0,60}?)(?:\W{1,3}\1\b){2,}|(\b\w+\W+\w[^\n]{4,80}?)\W{1,3}\2\b|(\p{L}{1,12}?)\3{4,}"
 )
+_PLAIN_WORD, _STUTTER = re.compile(r"\w+"), re.compile(r"(\w{1,12}?)\1{4}")
+_UNKNOWN, _DIGIT, _RUN = re.compile(UNKNOWN_MARK), regex.compile(r"\d"), re.compile(b"\1+")
 _ECHO = regex.compile(r"(?i)\b(\p{L}{4,})\b(?:\W+\w{1,4})?\W+\1\b")
 
 
@@ -61,7 +64,7 @@ class Fault:
 def find_faults(draft: Draft, sentence: Sentence, backend: Backend, with_terms: bool) -> list[Fault]:
     faults = [*_placeholders(draft, sentence), *_loops(draft, sentence, backend), *_copies(draft, sentence, backend)]
     faults += islice(_content(draft, sentence, backend), 1)
-    faults += [Fault(FaultKind.UNKNOWN, target=found.span()) for found in regex.finditer(UNKNOWN_MARK, draft.text)]
+    faults += [Fault(FaultKind.UNKNOWN, target=found.span()) for found in _UNKNOWN.finditer(draft.text)]
     if with_terms:
         faults += _terms(draft, sentence, backend)
         for entry in sentence.banned:
@@ -86,8 +89,7 @@ def _placeholders(draft: Draft, sentence: Sentence) -> Iterator[Fault]:
 def _loops(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:
     """The span is what could be cut out."""
     length = len(sentence.text.split() if backend.source.spaced else backend.source.word.findall(sentence.text))
-    patterns = (_REPEATS, _ECHO) if length < 4 else (_REPEATS,)
-    for pattern in patterns:
+    for pattern in [_REPEATS] * _may_repeat(draft.text) + [_ECHO] * (length < 4):
         if (found := pattern.search(draft.text)) and not _repeats_itself(sentence.text):
             yield Fault(FaultKind.LOOP, target=(found.end(found.lastindex or 0), found.end()))
             return
@@ -98,6 +100,12 @@ def _loops(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault
         yield Fault(FaultKind.LOOP)
 
 
+def _may_repeat(text: str) -> bool:
+    """A quick test for what the slow `_REPEATS` needs: the same two words in a row again, or a stutter in a word."""
+    found = _PLAIN_WORD.findall(text.lower())
+    return len(set(pairwise(found))) < len(found) - 1 or bool(_STUTTER.search(text.lower()))
+
+
 def _repeats_itself(text: str) -> bool:
     return bool(_REPEATS.search(text) or regex.search(r"(?i)\b(\w+)\W+(?:\w{1,3}\W+)?\1\b", text))
 
@@ -106,19 +114,18 @@ def _copies(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Faul
     """Words of the source that the target language doesn't have: a large share of them, or several in a row."""
     if backend.source is backend.target:
         return
-    pinned = {place for pin in sentence.pins for place in range(*pin.span)}
-    source = [found for found in backend.source.word.finditer(sentence.text) if found.start() not in pinned]
+    text = _blanked(sentence.text, (pin.span for pin in sentence.pins))
+    source = backend.source.word.findall(text, concurrent=False)
+    common = set(filter(str.islower, source))
     # A capital inside a sentence marks a name, unless the sentence is a title.
-    named = any(found[0].islower() and len(found[0]) > 4 for found in source)
-    common = {found[0].lower() for found in source if found[0].islower() or not (named and found.start())}
+    names_from = bool(backend.source.word.match(text)) if max(map(len, common), default=0) > 4 else len(source)
+    common.update(map(str.lower, source[:names_from]))
     word_pattern = (backend.target if backend.source.spaced else backend.source).word  # a copy is cut as its source is
-    target = [found for found in word_pattern.finditer(draft.text) if draft.is_free(found.span())]
-    copied = [found[0].lower() in common for found in target]
-    runs = [
-        list(run) for is_copy, run in groupby(zip(target, copied, strict=True), key=lambda pair: pair[1]) if is_copy
-    ]
-    if sum(copied) < 0.4 * len(source) and all(len(run) < 3 for run in runs):
+    written = _blanked(draft.text, draft.places.values())
+    copied = bytes([word.lower() in common for word in word_pattern.findall(written, concurrent=False)])
+    if sum(copied) < 0.4 * len(source) and b"\1\1\1" not in copied:
         return
+    target = list(word_pattern.finditer(written))
 
     def is_foreign(word: str) -> bool:
         if backend.target.has_own_script and word.islower() and backend.source.is_word(word):
@@ -131,11 +138,18 @@ def _copies(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Faul
             len(word) > 1 and not word.isupper() and backend.source.is_word(word) and not backend.target.is_word(word)
         )
 
-    foreign = [[found.span() for found, _ in run if is_foreign(found[0])] for run in runs]
+    runs = (target[run.start() : run.end()] for run in _RUN.finditer(copied))
+    foreign = [[found.span() for found in run if is_foreign(found[0])] for run in runs]
     if sum(map(len, foreign)) < 0.4 * len(source):
         foreign = [spans for spans in foreign if len(spans) >= 3]
     for spans in filter(None, foreign):
         yield Fault(FaultKind.COPY, target=(spans[0][0], spans[-1][1]))
+
+
+def _blanked(text: str, spans: Iterable[Span]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def _content(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:
@@ -154,14 +168,14 @@ def _content(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fau
         ):
             yield Fault(FaultKind.INVENTION, target=(0, len(draft.text)))
         strongest = attention.weights.max(axis=0)
-        neglected = (strongest < neglect) & (strongest < strongest.max(initial=0))  # an even attention tells nothing
-        for is_neglected, run in groupby(range(len(neglected)), key=neglected.__getitem__):
-            tokens = list(run)
-            span = int(attention.source[tokens[0], 0]), int(attention.source[tokens[-1], 1])
-            if is_neglected and len(backend.source.word.findall(text, *span)) >= 5:
+        neglected = strongest < min(neglect, strongest.max(initial=0))  # an even attention tells nothing
+        for run in _RUN.finditer(neglected.tobytes()):
+            span = attention.source.item(run.start(), 0), attention.source.item(run.end() - 1, 1)
+            if len(backend.source.word.findall(text, *span)) >= 5:
                 yield Fault(FaultKind.OMISSION, span)
-    digits = _digits(draft.text, backend.target.numerals)
-    for found in _NUMBER.finditer(text):
+    numbers = list(_NUMBER.finditer(text)) if _DIGIT.search(text) else []
+    digits = _digits(draft.text, backend.target.numerals) if numbers else ""
+    for found in numbers:
         number = _digits(found[0]).strip("0")
         if number not in digits and (len(number), number) > (2, "24"):  # hours and small numbers are rightly rewritten
             yield Fault(FaultKind.OMISSION, found.span())
@@ -170,7 +184,7 @@ def _content(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fau
 def _digits(text: str, numerals: tuple[str, ...] = ()) -> str:
     """The text's digits, of whatever script, in ASCII."""
     text = text.translate({ord(letter): str(digit) for digit, letters in enumerate(numerals) for letter in letters})
-    return "".join(str(int(digit)) for digit in regex.findall(r"\d", text) if digit.isdecimal())
+    return "".join(str(int(digit)) for digit in _DIGIT.findall(text) if digit.isdecimal())
 
 
 def _terms(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:

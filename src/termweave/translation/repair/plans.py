@@ -61,7 +61,7 @@ def _stand_ins(sentence: Sentence, plan: Plan, style: str) -> dict[Pin, str]:
 
 def show(sentence: Sentence, plan: Plan, backend: Backend, n_best: int = 1) -> Shown:
     text, switched, edits = sentence.text, dict(plan.switched), []
-    stand_ins = _stand_ins(sentence, plan, backend.calibration.stand_ins[plan.style])
+    stand_ins = _stand_ins(sentence, plan, backend.calibration.stand_ins[plan.style]) if sentence.pins else {}
     for pin in sentence.pins:
         if pin in stand_ins:
             # A space keeps a stand-in from fusing with a word, as in "%dpx".

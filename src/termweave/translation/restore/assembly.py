@@ -11,7 +11,7 @@ from termweave.decoding import Ints
 from termweave.documents.messages import accelerators
 from termweave.glossary.finding import find_forbidden
 from termweave.languages import Language
-from termweave.text.edits import first_difference
+from termweave.text.edits import characters, first_difference
 from termweave.text.markup import Code, Marked, flatten
 from termweave.text.protected import WORD_MARK
 from termweave.text.subwords import Span
@@ -24,7 +24,7 @@ from termweave.translation.results import Link, Notice, Term, TermStatus, Transl
 def assemble(segment: ParsedSegment, sentences: Sequence[Finished], backend: Backend) -> Translation:
     text, stretches = _running_text(segment, sentences, backend.target)
     placer = TagPlacer(segment.text, text, stretches)
-    root = placer.place(segment.root, (0, len(text)))
+    root = placer.place(segment.root, (0, len(text))) if segment.root.children else Tag(None, 0, len(text))
     marks = _marks(segment, stretches)
     if segment.access_key:
         keyed = flatten(accelerators.insert((text,), segment.access_key))
@@ -85,6 +85,8 @@ def _marks(segment: ParsedSegment, stretches: list[Stretch]) -> dict[int, str | 
 
 def _with_codes(text: str, marks: dict[int, str | Code], root: Tag) -> tuple[Marked, Ints]:
     """The parts, and each character's span in their flattened text."""
+    if not marks and not root.children:
+        return (text,) if text else (), characters(0, len(text))
     parts: list[str | Code] = []
     sizes, skipped = np.ones(len(text), np.int32), np.zeros(len(text) + 1, np.int32)
     for place, behind in marks.items():
@@ -163,14 +165,16 @@ def _terms(segment: ParsedSegment, stretches: list[Stretch], offsets: Ints, lang
 
 def _links(segment: ParsedSegment, stretches: list[Stretch], translation: str, offsets: Ints) -> tuple[Link, ...]:
     """From the sentences' own words to the whitespace-separated ones of the whole segment."""
-    sources, targets = [], []
+    source_starts, target_starts = spaced_words(segment.source)[:, 0], spaced_words(translation)[:, 0]
+
+    def numbers(words: Ints, places: Ints, starts: Ints) -> list[int]:
+        result: list[int] = starts.searchsorted(places[words[:, 0], 0], "right").tolist()
+        return result
+
+    found = set()
     for stretch in stretches:
-        if (finished := stretch.finished) and finished.links:
-            source, target = np.array(finished.links).T
-            sources.append(finished.source_words[source, 0] + stretch.source[0])
-            targets.append(finished.target_words[target, 0] + stretch.target[0])
-    if not sources:
-        return ()
-    source = np.searchsorted(spaced_words(segment.source)[:, 0], segment.offsets[np.concatenate(sources), 0], "right")
-    target = np.searchsorted(spaced_words(translation)[:, 0], offsets[np.concatenate(targets), 0], "right")
-    return tuple(sorted({(i - 1, j - 1) for i, j in zip(source.tolist(), target.tolist(), strict=True) if i and j}))
+        if finished := stretch.finished:
+            source = numbers(finished.source_words, segment.offsets[stretch.source[0] :], source_starts)
+            target = numbers(finished.target_words, offsets[stretch.target[0] :], target_starts)
+            found |= {(source[i] - 1, target[j] - 1) for i, j in finished.links if source[i] and target[j]}
+    return tuple(sorted(found))

@@ -17,6 +17,8 @@ from termweave.translation.prepare.pins import Pin, PinKind, Sentence
 from termweave.translation.repair.drafts import Draft, anchored
 from termweave.translation.repair.faults import Fault, FaultKind
 
+_FIRST_WORD = regex.compile(r"\w+|\ufffc")
+
 
 @dataclass(frozen=True, slots=True)
 class Finished:
@@ -40,7 +42,8 @@ def finish(draft: Draft, faults: list[Fault], sentence: Sentence, backend: Backe
     noted = [(fault, draft.text[slice(*fault.target)]) for fault in faults]
     loops = [fault.target for fault in faults if fault.kind is FaultKind.LOOP and draft.is_free(fault.target)]
     draft = draft.edited((span, "") for span in loops)
-    draft = draft.edited((found.span(), "?") for found in regex.finditer(UNKNOWN_MARK, draft.text))
+    if UNKNOWN_MARK in draft.text:
+        draft = replace(draft, text=draft.text.replace(UNKNOWN_MARK, "?"))
     if not draft.text.strip():
         return _untranslated(sentence, noted)
     for pin in sentence.pins:
@@ -79,7 +82,8 @@ def _insert(draft: Draft, pin: Pin, sentence: Sentence) -> Draft:
 
 def _in_order(draft: Draft, sentence: Sentence) -> Draft:
     """Placeholders without numbers must keep their order, or a program reads its arguments as the wrong types."""
-    pins = [pin for pin in sentence.pins if pin.ordered]
+    if not (pins := [pin for pin in sentence.pins if pin.ordered]):
+        return draft
     spans = sorted(draft.places[pin] for pin in pins)
     moved = replace(draft, places=draft.places | dict(zip(pins, spans, strict=True)))
     return moved.edited((span, sentence.text[pin.start : pin.end]) for pin, span in zip(pins, spans, strict=True))
@@ -91,7 +95,7 @@ def _casing(draft: Draft, sentence: Sentence, backend: Backend) -> list[Edit]:
         fixed = [span for pin, span in draft.places.items() if _keeps_case(pin)]
         found = regex.finditer(r"\p{Ll}", draft.text)
         return [(one.span(), one[0].upper()) for one in found if not any(a <= one.start() < b for a, b in fixed)]
-    source, first = (regex.search(r"\w+|\ufffc", text) for text in (sentence.text, draft.text))
+    source, first = _FIRST_WORD.search(sentence.text), _FIRST_WORD.search(draft.text)
     if not source or not first or not first[0][1:].islower():
         return []
     pin = next((pin for pin, (start, end) in draft.places.items() if start <= first.start() < end), None)
@@ -101,8 +105,8 @@ def _casing(draft: Draft, sentence: Sentence, backend: Backend) -> list[Edit]:
     if source[0].istitle() and word == small:
         return [(first.span(), capitalised(word))]
     # A language that writes its nouns with capitals lists their lemmas so.
-    is_common = word != small and backend.target.listed(small) and (backend.target.listed(word) or small)[0].islower()
-    if source[0].islower() and is_common:
+    listed = backend.target.listed
+    if source[0].islower() and word != small and listed(small) and (listed(word) or small)[0].islower():
         return [(first.span(), small)]
     return []
 
