@@ -1,4 +1,6 @@
 import pytest
+from playwright.sync_api import expect, sync_playwright
+from support.browsers import program, watched_page
 from support.serving import KEY, MODEL, serving
 
 from termweave.server.catalogue import Catalogue
@@ -23,3 +25,22 @@ def server(catalogue, tmp_path_factory):
 def open_server(catalogue, tmp_path):
     with serving(catalogue, tmp_path) as http:
         yield http
+
+
+@pytest.fixture(scope="module")  # while Playwright runs, no other test can start an event loop
+def playwright():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return playwright.chromium.launch(executable_path=program("chromium"))
+
+
+@pytest.fixture
+def page(browser, open_server):
+    """The page of `open_server`, in Chromium."""
+    with watched_page(browser, open_server.url) as page:
+        yield page

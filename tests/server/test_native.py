@@ -26,6 +26,16 @@ def test_spans_and_links_point_at_the_right_words(server):
     assert ("folder.", "Mappe.") in links
 
 
+def test_sentences_are_those_that_were_translated(server):
+    first, second = "🎉 Mr. Smith comes on <b>15 May</b>.", "The house is old."
+    [result] = translate(server, source := f"{first} {second}").json()["translations"]
+    pairs = [
+        (source[slice(*one["source_span"])], result["text"][slice(*one["target_span"])]) for one in result["sentences"]
+    ]
+    assert pairs[0][0] == first[2:] and "Mai" in pairs[0][1]
+    assert pairs[1:] == [(second, "Das Haus ist alt.")]
+
+
 def test_a_requests_own_entries_win(server):
     fields = {"glossary": [["dashboard", "Cockpit"]], "glossary_ids": [server.create_glossary("dashboard\tTafel")]}
     assert "Cockpit" in translate(server, "Open the dashboard.", **fields).json()["translations"][0]["text"]

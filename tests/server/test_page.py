@@ -1,44 +1,9 @@
 """The page, in headless Chromium."""
 
-import os
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
-from support.serving import KEY, serving
+from playwright.sync_api import expect
+from support.serving import KEY
 
 from termweave.glossary.glossary import Glossary
-
-pytestmark = pytest.mark.skipif(
-    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs chromium on the PATH"
-)
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture(scope="module")
-def url(catalogue, tmp_path_factory):
-    with serving(catalogue, tmp_path_factory.mktemp("page")) as http:
-        yield http.url
-
-
-@pytest.fixture
-def page(browser, url):
-    """Fails the test on a script's error, or on a request to anywhere else."""
-    faults = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-        page.goto(url)
-        expect(page.locator("#example")).to_be_visible()
-        yield page
-    assert not faults
 
 
 def add_entry(page, source, target):

@@ -49,6 +49,7 @@ class Translation:
     score: float = 0.0  # mean log-probability of a token
     alternatives: tuple["Translation", ...] = ()  # the rest of the n-best list, best first
     parts: Marked = field(default=(), repr=False)  # `text` with its inline codes as objects
+    sentences: tuple[tuple[Span, Span], ...] = field(default=(), repr=False)  # each in `source` and in `text`
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,12 +85,18 @@ class TranslateRequest(TranslationFields):
     n_best: int = Field(1, ge=1, le=limits.BEAM)
 
 
+class SentencePair(BaseModel):
+    source_span: TwoNumbers
+    target_span: TwoNumbers
+
+
 class TranslationDetails(BaseModel):
     """Spans count Unicode code points, from the start of the text or of its translation."""
 
     text: str
     words: list[TwoNumbers] = Field(description="The translation's whitespace-separated words.")
     alignment: Sequence[TwoNumbers] = Field(description="Pairs of indices into `source_words` and `words`.")
+    sentences: list[SentencePair] = Field(description="The pieces in which the text was translated.")
     terms: Sequence[Term]
     warnings: Sequence[Notice]
     score: float
@@ -111,6 +117,7 @@ def _details(one: Translation) -> TranslationDetails:
         text=one.text,
         words=_words(one.text),
         alignment=one.alignment,
+        sentences=[SentencePair(source_span=source, target_span=target) for source, target in one.sentences],
         terms=one.terms,
         warnings=one.warnings,
         score=one.score,

@@ -46,6 +46,11 @@ def assemble(segment: ParsedSegment, sentences: Sequence[Finished], backend: Bac
         warnings=tuple(dict.fromkeys(warnings)),
         score=sum(sentence.score for sentence in sentences) / max(len(sentences), 1),
         parts=parts,
+        sentences=tuple(
+            (_outer(one.source, 0, segment.offsets), _outer(one.target, 0, offsets))
+            for one in stretches
+            if one.finished and one.finished.text
+        ),
     )
 
 
