@@ -213,9 +213,9 @@ def test_a_long_file_is_saved_in_rounds_that_a_kill_leaves_whole(folder, monkeyp
 def test_a_file_that_is_saved_during_a_sync_is_not_replaced(app, run, monkeypatch):
     stream = app.translator.stream
 
-    def save_and_stream(*arguments):
+    def save_and_stream(*arguments, **options):
         app.replace("de.json", "QUIT NOW", "Beenden")
-        return stream(*arguments)
+        return stream(*arguments, **options)
 
     app.replace("en.json", "Open the folder", "Open")
     with monkeypatch.context() as patch:

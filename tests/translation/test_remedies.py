@@ -7,7 +7,7 @@ import pytest
 from support.scripted import ScriptedBackend, linked
 
 from termweave import Entry, Glossary, ModelError, Translator
-from termweave.backends.protocol import Calibration, Candidate, Capability
+from termweave.backends.protocol import Calibration, Candidate, Capability, Defect
 from termweave.translation.repair import remedies
 from termweave.translation.repair.faults import FaultKind
 
@@ -45,6 +45,9 @@ FAULTS = [
     ("It costs 350 euros.", "Es kostet viele Euro.", (), "omission"),
     ("The folder is here.", MISPLACED, FOLDER, "term-misplaced"),
     ("Copy %s to %s.", "Nach X2 kommt X1.", (), "placeholder-order"),
+    (DOOR, Candidate("Die Tür ist", defects=Defect.CUT_OFF), (), "truncated"),
+    (DOOR, Candidate("Die Tür ist offen.", defects=Defect.CHATTER), (), "chatter"),
+    (DOOR, Candidate("Die Tür ist offen.", defects=Defect.TAGS), (), "tag"),
 ]
 
 
@@ -105,6 +108,15 @@ def places_term(test, answer="Öffnen Sie die Mappe.", **more):
 
 OPEN, BYE = "Die Tür ist offen.", "We left early, because the last train to %s had already gone."
 CASES = {
+    "correct": places_term(lambda request: "Mappe" in str(request.brief.corrections), capabilities=Capability.INSTRUCT),
+    "isolate": mends(
+        f"{DOOR} {DOOR}",
+        Candidate(OPEN, defects=Defect.CHATTER),
+        lambda request: not (request.brief.context.before or request.brief.context.after),
+        OPEN,
+        f"{OPEN} {OPEN}",
+        capabilities=Capability.INSTRUCT,
+    ),
     "quote": mends(DOOR, RECITED, reads(f'"{DOOR}"'), f"„{OPEN}“", OPEN),
     "forbid_long_words": mends(DOOR, RECITED, forbids("Frühstück"), OPEN),
     "split_if_omitting": Case(

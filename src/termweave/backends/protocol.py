@@ -13,6 +13,7 @@ from typing import Any, Protocol, TypeVar
 from termweave.alignment.links import SoftAlignment
 from termweave.decoding import AlignmentLayer
 from termweave.languages import Language
+from termweave.languages.grammar import Formality
 from termweave.search.allocators import Allocator
 from termweave.text.subwords import Span
 
@@ -26,6 +27,39 @@ class Capability(Flag):
     SCORE = auto()  # answer a `ScoreRequest`
     ALIGN = auto()  # give `Candidate.alignment`
     TERMS = auto()  # take `Phrase.given` as a hint
+    INSTRUCT = auto()  # read `Request.brief`, as a language model can
+
+
+class Defect(Flag):
+    """What a back end saw to be wrong with an answer, and cut out where it could."""
+
+    NONE = 0
+    UNRELATED = auto()  # it is no translation of the text, but a reply to it or a refusal
+    CUT_OFF = auto()
+    CHATTER = auto()  # remarks, alternatives, or placeholders of its own making
+    TAGS = auto()  # it lost, doubled or crossed some of `Brief.tags`
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What a language model is shown beside a text. Other models ignore it."""
+
+    before: str = ""  # the text before it, in the source language
+    after: str = ""
+    comment: str = ""  # a developer's, for translators
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """Wishes, which unlike constraints may not be met."""
+
+    context: Context = Context()
+    formality: Formality | None = None
+    tags: tuple[Span, ...] = ()  # well nested, outer ones first; the alignment is to show where they went
+    copies: tuple[str, ...] = ()  # stand-ins and codes that must come back as they are
+    avoided: tuple[str, ...] = ()
+    notes: tuple[tuple[str, str], ...] = ()  # a term's target, and what the glossary says of it
+    corrections: tuple[str, ...] = ()  # in English sentences, what earlier answers got wrong
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +83,7 @@ class Request:
     without_unknown: bool = False
     allocator: Allocator = Allocator.DYNAMIC  # how search shares its beam, where phrases are required
     n_best: int = 1
+    brief: Brief = Brief()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +100,7 @@ class Candidate:
     score: float = 0.0  # of a translation, the mean log-probability of its tokens
     alignment: SoftAlignment | None = None
     truncated: bool = False  # it was stopped at the length limit
+    defects: Defect = Defect.NONE
 
 
 @dataclass(frozen=True, slots=True)

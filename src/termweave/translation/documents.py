@@ -1,16 +1,19 @@
 """Translating a whole document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from termweave.backends.protocol import Context
 from termweave.documents import Document, Segment
+from termweave.documents.comments import comments_of
 from termweave.documents.core.inline import texts_of
 from termweave.documents.core.own_patterns import keep, release
 from termweave.errors import LimitError
 from termweave.glossary.glossary import Glossary
 from termweave.translation.code_changes import code_changes
+from termweave.translation.prepare.context import between
 from termweave.translation.prepare.segments import MAX_SEGMENT_LENGTH
 from termweave.translation.results import Notice, Translation
 
@@ -40,7 +43,8 @@ def translate_document(
     stream = partial(memory.stream, translator) if memory else translator.stream
     texts = [keep(segment.text, document.placeholders) for segment in document.pending]
     results: dict[Segment, Translation] = {}
-    for segment, text, result in zip(document.pending, texts, stream(texts, glossary, **options), strict=True):
+    translations = stream(texts, glossary, contexts=_contexts(document), **options)
+    for segment, text, result in zip(document.pending, texts, translations, strict=True):
         warnings = (*result.warnings, *code_changes(text, result))
         results[segment] = replace(result, parts=release(result.parts), warnings=warnings)
         if progress:
@@ -51,3 +55,12 @@ def translate_document(
         results[segment] = replace(results[segment], warnings=tuple(notices))
 
     return TranslatedDocument(document.write([result.parts for result in results.values()], warn), results)
+
+
+def _contexts(document: Document) -> Iterator[Context]:
+    """A segment's neighbours are the file's, even if they need no translation."""
+    order = [one for buffer in document.buffers.values() for one in buffer.segments] or document.segments
+    texts, comments = [(), *(segment.text for segment in order), ()], comments_of(document)
+    numbers = {segment: number for number, segment in enumerate(order)}
+    for segment in document.pending:
+        yield between(texts[numbers[segment]], texts[numbers[segment] + 2], comments.get(segment, ""))

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from termweave.backends.protocol import Backend, Candidate, Work
+from termweave.backends.protocol import Backend, Candidate, Capability, Work
 from termweave.languages.casing import is_all_caps, is_title_case
 from termweave.languages.grammar import Formality
 from termweave.languages.sentences import cut, has_letters
 from termweave.search.allocators import Allocator
 from termweave.translation.methods import Method
 from termweave.translation.prepare.pins import Sentence
+from termweave.translation.repair.briefs import briefed
 from termweave.translation.repair.drafts import Draft, joined, read_draft
 from termweave.translation.repair.faults import Fault, FaultKind, find_faults, weight
 from termweave.translation.repair.plans import Plan, show
@@ -80,7 +81,9 @@ class SentenceTranslator:
 
     def _attempt(self, sentence: Sentence, plan: Plan) -> Work[Attempt]:
         shown = show(sentence, plan, self.backend, self.n_best)
-        candidates = (yield shown.request) or [Candidate("", -float("inf"))]
+        is_briefed = Capability.INSTRUCT in self.backend.capabilities
+        request = briefed(shown, sentence, plan, self.formality) if is_briefed else shown.request
+        candidates = (yield request) or [Candidate("", -float("inf"))]
         draft, *others = (read_draft(one, sentence, plan, shown, self.backend.target) for one in candidates)
         return Attempt(plan, draft, self._faults(draft, sentence), tuple(others))
 

@@ -5,13 +5,13 @@ from collections import OrderedDict, deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
-from itertools import repeat, zip_longest
+from itertools import repeat, tee, zip_longest
 from typing import Literal
 from warnings import warn
 
 from termweave.alignment.symmetrise import grow_diag_final_and
 from termweave.backends.local.backend import LocalBackend
-from termweave.backends.protocol import Backend, Capability, Submit
+from termweave.backends.protocol import Backend, Capability, Context, Submit
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
 from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
@@ -24,6 +24,7 @@ from termweave.languages.grammar import Formality
 from termweave.text.markup import Marked
 from termweave.translation.aligning import align_pair
 from termweave.translation.methods import parse_method
+from termweave.translation.prepare.context import in_context, neighbours
 from termweave.translation.prepare.pins import Sentence
 from termweave.translation.prepare.segments import ParsedSegment, take_apart
 from termweave.translation.restore.assembly import assemble
@@ -105,9 +106,15 @@ class Translator:
         beam: int = 4,
         n_best: int = 1,
         formality: Literal["more", "less"] | None = None,
+        contexts: Iterable[Context] | None = None,
     ) -> list[Translation]:
-        """One result for each text. `glossary` serves all texts, or is a list with one for each."""
-        return list(self.stream(texts, glossary, terms=terms, beam=beam, n_best=n_best, formality=formality))
+        """One result for each text. `glossary` serves all texts, or is a list with one for each.
+
+        A language model is shown the texts beside each, or else its own of `contexts`.
+        """
+        return list(
+            self.stream(texts, glossary, terms=terms, beam=beam, n_best=n_best, formality=formality, contexts=contexts)
+        )
 
     def stream(
         self,
@@ -118,6 +125,7 @@ class Translator:
         beam: int = 4,
         n_best: int = 1,
         formality: Literal["more", "less"] | None = None,
+        contexts: Iterable[Context] | None = None,
     ) -> Generator[Translation, None, None]:
         """As `translate`, but results come as they are ready, in order, and only a few hundred texts are held."""
         if isinstance(texts, str):
@@ -136,10 +144,25 @@ class Translator:
                 stacklevel=2,
             )
         translator = SentenceTranslator(self._backend, method, n_best, Formality(formality) if formality else None)
-        return self._stream(_with_glossaries(texts, glossary), translator, self._backend.submitter(max(beam, n_best)))
+        segments = self._segments(texts, glossary, contexts)
+        return self._stream(segments, translator, self._backend.submitter(max(beam, n_best)))
+
+    def _segments(
+        self, texts: Iterable[str | Marked], glossary: Glossaries, contexts: Iterable[Context] | None
+    ) -> Iterator[ParsedSegment]:
+        is_read = Capability.INSTRUCT in self._backend.capabilities
+        if is_read and contexts is None:
+            texts, beside = tee(texts)
+            contexts = neighbours(beside)
+        remaining = repeat(Context()) if contexts is None else iter(contexts)
+        for text, own in _with_glossaries(texts, glossary):
+            segment = take_apart(text, own, self._backend)
+            if not isinstance(context := next(remaining, None), Context):
+                raise InputError("the contexts must hold one Context for each text")
+            yield in_context(segment, context) if is_read else segment
 
     def _stream(
-        self, texts: Iterator[tuple[str | Marked, Glossary | None]], translator: SentenceTranslator, submit: Submit
+        self, segments: Iterator[ParsedSegment], translator: SentenceTranslator, submit: Submit
     ) -> Generator[Translation, None, None]:
         pending: deque[Pending] = deque()
         recent: OrderedDict[Sentence, Future[list[Finished]]] = OrderedDict()
@@ -154,8 +177,7 @@ class Translator:
             return result
 
         try:
-            for text, glossary in texts:
-                segment = take_apart(text, glossary, self._backend)
+            for segment in segments:
                 pending.append((segment, [start(sentence) for _, sentence in segment.sentences]))
                 ahead += len(segment.sentences) or 1
                 while ahead > self._backend.window:

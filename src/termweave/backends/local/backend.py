@@ -45,7 +45,7 @@ class LocalBackend:
         self.name, self.pair, self.pairs = checkpoint.name, pair, checkpoint.pairs
         self.source, self.target = map(language_of, pair)
         self.term_method: str | None = checkpoint.terms.method if checkpoint.terms else None
-        self.capabilities = ~(Capability.NONE if checkpoint.terms else Capability.TERMS)
+        self.capabilities = ~(Capability.INSTRUCT | (Capability.NONE if checkpoint.terms else Capability.TERMS))
         self.window = 2 * self._scheduler.rows * self._scheduler.workers
         frame = checkpoint.frame(*pair)
         if any(other.frame(*pair) != frame for other, _ in members):

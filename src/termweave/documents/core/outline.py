@@ -30,6 +30,7 @@ class Member:
     switches: tuple[Switch, ...] = ()
     previous: str = ""  # the source that its translation was made for, where the file says that this has changed
     notes: str = ""  # the comments inside it
+    comment: str = ""  # for translators, where the format has a field for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +59,9 @@ class Outline:
         switches: tuple[Switch, ...] = (),
         previous: str = "",
         notes: str = "",
+        comment: str = "",
     ) -> None:
-        self.members.append(Member(name, span[0], span[1], value, False, "", form, omitted, switches, previous, notes))
+        self.members.append(Member(name, *span, value, False, "", form, omitted, switches, previous, notes, comment))
 
     def add_group(self, name: str, span: Span, inside: Span, separator: str = "") -> None:
         self.members.append(Member(name, *span, inside, True, separator))

@@ -54,20 +54,24 @@ class _Catalogue:
             buffer.replace(locale.start, locale.end, json.dumps(buffer.options.target.replace("-", "_")))
         return buffer.document(source_language=locale.text if locale else None)
 
-    def _outline(self, value: Value, name: str, form: str = "", is_described: bool = False) -> None:
+    def _outline(self, value: Value, name: str, form: str = "", is_described: bool = False, comment: str = "") -> None:
         outline, span = self._buffer.outline, (value.key_span[0] or value.start, value.end)
         omitted = (name.startswith(_METADATA) and name != "@@locale") or (is_described and name == "description")
         if omitted or self._buffer.text[value.start] not in "{[":
-            outline.add_string(name, span, (value.start, value.end), form=form, omitted=omitted)
+            outline.add_string(name, span, (value.start, value.end), form=form, omitted=omitted, comment=comment)
             return
         outline.add_group(name, span, (value.start + 1, value.end - 1), ",")
         strings = {member.key: member for member in value.members if member.text is not None}
+        # ARB describes a string under its key with an "@".
+        described = {member.key[1:]: member for member in value.members if member.key.startswith("@")}
         for member in value.members:
             stem, _, category = member.key.rpartition("_")
             if category in plurals.CATEGORIES and member.text is not None and _is_plural(stem, strings):
                 self._outline(member, f"{stem}_", category)
             else:
-                self._outline(member, member.key, is_described=is_described)
+                holder = value if is_described and member.key in _MESSAGE_KEYS else described.get(member.key)
+                description = holder and holder.find("description")
+                self._outline(member, member.key, "", is_described, (description and description.text) or "")
 
     def _add(self, value: Value, path: str, plural: Value | None = None) -> Message | None:
         if value.text is not None:

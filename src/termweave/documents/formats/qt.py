@@ -115,7 +115,8 @@ class _Entry:
             self._is_empty.append(not target)
         buffer.edit(*((translation.start, translation.end) if translation else (source.end, source.end)), self._write)
         span, value = (element.start, element.end), (source.inner_start, source.inner_end)
-        buffer.outline.add_string(name, span, value, switches=self._switches())
+        comment = " ".join(_text(element.find(field)) for field in ("comment", "extracomment"))
+        buffer.outline.add_string(name, span, value, switches=self._switches(), comment=comment.strip())
 
     def _switches(self) -> tuple[Switch, ...]:
         if not (translation := self._translation):

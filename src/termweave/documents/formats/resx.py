@@ -34,7 +34,8 @@ def read(data: bytes, options: ReadOptions) -> Document:
         value = entry.find("value") or entry
         span = (value.inner_start, value.inner_end)
         is_text = _is_text(entry, name) and not value.elements()
-        buffer.outline.add_string(name, (entry.start, entry.end), span, omitted=not is_text)
+        comment = "".join(one.text() for one in entry.elements("comment"))
+        buffer.outline.add_string(name, (entry.start, entry.end), span, omitted=not is_text, comment=comment)
         if is_text and not _SETTING.search(name):
             strings.append((name, value.text(), span))
     texts = [text for _, text, _ in strings]

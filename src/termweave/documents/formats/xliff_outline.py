@@ -27,9 +27,10 @@ def add_unit(buffer: SourceBuffer, unit: Element) -> None:
     if not sources:
         return
     notes = "".join(one.text() for one in unit.elements() if one.local_name in ("note", "notes"))
+    comment = " ".join(one.text() for holder in (unit, *unit.elements("notes")) for one in holder.elements("note"))
     switches = tuple(switch for holder in holders for switch in _switches(buffer, holder))
     name, value = unit.attributes.get("id", ""), (sources[0].start, sources[-1].end)
-    buffer.outline.add_string(name, (unit.start, unit.end), value, switches=switches, notes=notes)
+    buffer.outline.add_string(name, (unit.start, unit.end), value, switches=switches, notes=notes, comment=comment)
 
 
 def _switches(buffer: SourceBuffer, holder: Element) -> list[Switch]:

@@ -157,7 +157,7 @@ class Editor:
             line_end = found.start() if (found := LINE_END.search(gap)) else 0 if node or group.parent else len(gap)
             last.after, gap = gap[:line_end], gap[line_end:]
             if node:
-                start, position = _comment_start(gap), node.member.end
+                start, position = comment_start(gap), node.member.end
                 items[node] = last = _Item(gap[:start], gap[start:], self._text[node.member.start : position], "")
         self._items[group] = opening.after, items, gap, is_separated
         return self._items[group]
@@ -226,7 +226,7 @@ def _indent(unit: Unit) -> str:
     return " " * (unit.start - buffer.line_starts[buffer.line(unit.start) - 1]) if buffer.outline.indents_values else ""
 
 
-def _comment_start(gap: str) -> int:
+def comment_start(gap: str) -> int:
     """Where the comments begin that no blank line parts from the member after `gap`."""
     start = None
     if gap.strip():

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, pairwise, repeat, tee
 from typing import Any, NamedTuple, Protocol
 
+from termweave.backends.protocol import Context
 from termweave.documents.core.inline import (
     Named,
     codes_of,
@@ -39,7 +40,7 @@ _CLOSE = 0.7  # the likeness from which a match is worth a reviewer's look
 
 
 class Streams(Protocol):
-    def stream(self, texts: Iterable[str | Marked], glossary: Any) -> Iterator[Translation]:
+    def stream(self, texts: Iterable[str | Marked], glossary: Any, *, contexts: Any) -> Iterator[Translation]:
         """As `Translator.stream`, whose options it may take too."""
 
 
@@ -106,6 +107,7 @@ class TranslationMemory:
         glossary: Glossary | Iterable[Glossary | None] | None = None,
         *,
         must_obey: bool = False,
+        contexts: Iterable[Context] = repeat(Context()),
         **options: Any,
     ) -> Iterator[Translation]:
         """As `Translator.stream`, which gets only the sentences that the memory lacks.
@@ -113,14 +115,16 @@ class TranslationMemory:
         A match that breaks the glossary is reported, or with `must_obey` not used.
         """
         glossaries = repeat(glossary) if glossary is None or isinstance(glossary, Glossary) else glossary
-        planned = ((self._plan(text, terms, must_obey), terms) for text, terms in zip(texts, glossaries, strict=False))
-        plans, for_texts, for_terms = tee(planned, 3)
+        given = zip(texts, glossaries, contexts, strict=False)
+        planned = ((self._plan(text, terms, must_obey), terms, context) for text, terms, context in given)
+        plans, for_texts, for_terms, for_contexts = tee(planned, 4)
         translations = translator.stream(
-            (piece for plan, _ in for_texts for piece, stored in plan if stored is None),
-            (terms for plan, terms in for_terms for _, stored in plan if stored is None),
+            (piece for plan, _, _ in for_texts for piece, stored in plan if stored is None),
+            (terms for plan, terms, _ in for_terms for _, stored in plan if stored is None),
+            contexts=(context for plan, _, context in for_contexts for _, stored in plan if stored is None),
             **options,
         )
-        for plan, _ in plans:
+        for plan, _, _ in plans:
             yield _join([found or self._with_close_match(next(translations)) for _, found in plan])
 
     @cached_property

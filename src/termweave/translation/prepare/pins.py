@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import regex
 
-from termweave.backends.protocol import Backend
+from termweave.backends.protocol import Backend, Context
 from termweave.glossary.entries import Entry, Match
 from termweave.text import protected
 from termweave.text.markup import Code
@@ -63,6 +63,8 @@ class Sentence:
     text: str
     pins: tuple[Pin, ...]
     banned: tuple[Entry, ...] = ()  # entries whose forbidden targets apply here
+    context: Context | None = None  # these two only for a back end that takes instructions
+    tags: tuple[Span, ...] = ()
 
     @property
     def terms(self) -> list[Pin]:
@@ -70,7 +72,8 @@ class Sentence:
 
     def part(self, start: int, end: int) -> "Sentence":
         pins = (pin.shifted(-start) for pin in self.pins if start <= pin.start < end)
-        return Sentence(self.text[start:end], tuple(pins), self.banned)
+        tags = ((max(a, start) - start, min(b, end) - start) for a, b in self.tags if a < end and start < b)
+        return replace(self, text=self.text[start:end], pins=tuple(pins), tags=tuple(tags))
 
 
 def pin_sentence(

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from termweave.alignment.links import SoftAlignment, overlaps, words
-from termweave.backends.protocol import Candidate
+from termweave.backends.protocol import Candidate, Defect
 from termweave.glossary.finding import find_targets
 from termweave.languages import Language
 from termweave.languages.casing import capitalised
@@ -33,6 +33,7 @@ class Draft:
     fitted: frozenset[Pin] = frozenset()  # terms that replaced the model's own words, and so stand in their place
     unsure: frozenset[Pin] = frozenset()  # terms whose form could not be confirmed
     waived: frozenset[Pin] = frozenset()  # terms that don't apply, since their word is another part of speech here
+    defects: Defect = Defect.NONE
 
     def edited(self, edits: Iterable[Edit]) -> "Draft":
         if not (edits := list(edits)):
@@ -59,7 +60,7 @@ class Draft:
 def read_draft(candidate: Candidate, sentence: Sentence, plan: Plan, shown: Shown, language: Language) -> Draft:
     attention = candidate.alignment or SoftAlignment.diagonal(shown.request.text, candidate.text)
     attention = SoftAlignment(shown.edited.backward(attention.source), attention.target, attention.weights)
-    draft = Draft(candidate.text, attention, candidate.score, truncated=candidate.truncated)
+    draft = Draft(candidate.text, attention, candidate.score, truncated=candidate.truncated, defects=candidate.defects)
     draft = _restore_copies(draft, sentence, shown) if sentence.pins else draft
     if plan.quoted:
         draft = draft.edited(
@@ -170,4 +171,5 @@ def joined(left: Draft, gap: str, right: Draft, source_shift: int) -> Draft:
         for own, other in ((left.fitted, right.fitted), (left.unsure, right.unsure), (left.waived, right.waived))
     )
     attention = left.attention.beside(moved)
-    return Draft(text, attention, score, left.places | places, fitted=fitted, unsure=unsure, waived=waived)
+    draft = Draft(text, attention, score, left.places | places, fitted=fitted, unsure=unsure, waived=waived)
+    return replace(draft, defects=left.defects | right.defects)

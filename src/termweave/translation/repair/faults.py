@@ -33,6 +33,8 @@ class FaultKind(Enum):
     """The gravest first. Each has its warning's kind and message, and a weight: the lighter of two drafts is kept."""
 
     INVENTION = "invention", 20, "{target} seems to be invented"
+    UNRELATED = "invention", 12, "the model answered with something other than a translation"
+    CUT_OFF = "truncated", 10, "the model's answer was cut off"
     PLACEHOLDER = "placeholder", 9, "the model lost or doubled {source}; check where it was put"
     LOOP = "repetition", 8, "the model repeated itself or ran on; check for invented text"
     COPY = "untranslated", 7, "{target} seems to be untranslated"
@@ -40,6 +42,8 @@ class FaultKind(Enum):
     FORBIDDEN = "term-forbidden", 5, "{target} is forbidden by the glossary"
     UNKNOWN = "unknown-letter", 4, 'the model has no token for a letter that it wanted, which is written as "?"'
     OMISSION = "omission", 3, "{source} seems to be left out"
+    CHATTER = "chatter", 2, "the model added remarks or markup of its own; check what is left without them"
+    TAGS = "tag", 2, "the model lost or mixed up tags; check where they were put"
     MISPLACED = "term-misplaced", 2, "the term for {source} seems to stand in the wrong place"
     FORM = "term-form", 1, "check the form of {target}, and of the words that agree with it"
     FORMALITY = "formality", 1, "{target} doesn't address the reader with the formality that was asked for"
@@ -65,6 +69,7 @@ def find_faults(draft: Draft, sentence: Sentence, backend: Backend, with_terms: 
     faults = [*_placeholders(draft, sentence), *_loops(draft, sentence, backend), *_copies(draft, sentence, backend)]
     faults += islice(_content(draft, sentence, backend), 1)
     faults += [Fault(FaultKind.UNKNOWN, target=found.span()) for found in _UNKNOWN.finditer(draft.text)]
+    faults += [Fault(FaultKind[str(defect.name)]) for defect in draft.defects] if draft.defects else ()
     if with_terms:
         faults += _terms(draft, sentence, backend)
         for entry in sentence.banned:

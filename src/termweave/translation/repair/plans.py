@@ -27,6 +27,8 @@ class Plan:
     without_unknown: bool = False
     prefix: str = ""  # what the translation must begin with
     split: bool = False  # cut at a clause boundary, with each part translated by itself
+    corrections: frozenset[str] = frozenset()  # for a back end that takes instructions
+    isolated: bool = False  # without its neighbours and its comment
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from termweave.backends.protocol import Work
+from termweave.backends.protocol import Capability, Work
 from termweave.languages.grammar import Address, Formality
 from termweave.translation.repair.drafts import Draft
 from termweave.translation.repair.faults import Fault, FaultKind
@@ -25,11 +25,13 @@ def readdress(reading: Reading, plan: Plan, formality: Formality) -> Work[tuple[
 
 
 def _unmet(reading: Reading, formality: Formality) -> list[Address]:
-    backend = reading.backend
+    """Without an alignment, any word of the source may be the one that a word of the draft translates."""
+    backend, aligns = reading.backend, Capability.ALIGN in reading.backend.capabilities
+    words = [] if aligns else backend.source.word.findall(reading.sentence.text)
     return [
         one
         for one in backend.target.addresses(reading.draft.text)
         if one.formality is not formality
         and may_edit(reading.draft, one.span)
-        and backend.source.may_address(reading.source_word(one.span), one.bare)
+        and all(backend.source.may_address(word, one.bare) for word in words or [reading.source_word(one.span)])
     ]

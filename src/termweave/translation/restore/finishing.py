@@ -60,7 +60,8 @@ def finish(draft: Draft, faults: list[Fault], sentence: Sentence, backend: Backe
 def _untranslated(sentence: Sentence, noted: list[tuple[Fault, str]]) -> Finished:
     spans, places = words(sentence.text), {pin: pin.span for pin in sentence.pins if pin.is_copied}
     weights = np.eye(len(spans), dtype=np.float32)
-    noted = [(Fault(FaultKind.COPY), sentence.text), *(one for one in noted if one[0].kind is FaultKind.TERM)]
+    kept = FaultKind.TERM, FaultKind.UNRELATED, FaultKind.CUT_OFF
+    noted = [(Fault(FaultKind.COPY), sentence.text), *(one for one in noted if one[0].kind in kept)]
     return Finished(sentence.text, -100.0, places, noted, spans, spans, weights, links(weights))
 
 

@@ -43,9 +43,10 @@ class TermPlacer:
         """From left to right, each term replaces the model's own words for it, or has its forced form corrected."""
         plan, draft, doubtful = attempt.plan, attempt.draft, []
         forced = {pin for pin, _ in plan.switched} | plan.masked | plan.required
+        inflects = Capability.INSTRUCT in self.backend.capabilities  # a language model fits a term by itself
         for pin in self.sentence.terms:
             reading, is_there = Reading(draft, self.sentence, self.backend), pin in draft.places
-            is_forced = pin in forced or plan.terms_given
+            is_forced = pin in forced or (plan.terms_given and not inflects)
             if is_there and not (is_forced or pin.entry.gender):
                 continue
             span = draft.places[pin] if is_there else reading.own_words(pin)

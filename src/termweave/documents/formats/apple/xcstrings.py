@@ -149,7 +149,8 @@ class _String:
         states = filter(None, (unit.find("state") for unit in filled.values()))
         switches = tuple(Switch(state.start + 1, state.end - 1, _DRAFT, _REVIEWED) for state in states)
         spelled = (original.start, original.end) if original.end else (entry.start, entry.start)
-        buffer.outline.add_string(entry.key, (entry.key_span[0], entry.end), spelled, switches=switches)
+        span, comment = (entry.key_span[0], entry.end), _text(entry, "comment")
+        buffer.outline.add_string(entry.key, span, spelled, switches=switches, comment=comment)
 
     def _add_own_forms(self, filled: dict[Path, Value], dialect: Dialect) -> None:
         """To a project, the forms that only the translation has are texts of its unit too."""

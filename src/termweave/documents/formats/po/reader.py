@@ -23,6 +23,7 @@ _CHARSET = re.compile(r"Content-Type:[^\\]{0,80}?charset=([\w.-]+)", re.IGNORECA
 _PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]++);?\s*")
 _PREVIOUS = re.compile(r"^#\|.*\n", re.MULTILINE)
 _PREVIOUS_SOURCE = re.compile(r'^#\| msgid .*(?:\n#\| ".*)*', re.MULTILINE)
+_EXTRACTED = re.compile(r"^#\.(.*)", re.MULTILINE)  # from the program's source
 _FUZZY = re.compile(r"^#, *fuzzy\s*\n|^(#(?:,[^,\n]*)*?), *fuzzy\b", re.MULTILINE)
 _DIALECTS = {  # by gettext's flag, without "-format"
     **dict.fromkeys(("c", "php", "perl", "javascript", "awk", "tcl", "java-printf"), ("c",)),
@@ -136,7 +137,10 @@ def _outline(buffer: SourceBuffer, entry: PoEntry) -> None:
         draft = buffer.text[entry.comments_start : offset] + flag + buffer.text[offset : entry.start]
     span, source = (entry.comments_start, entry.end), (entry.start, entry.targets[0].start)
     switches = (Switch(entry.comments_start, entry.start, draft, reviewed),)
-    buffer.outline.add_string(entry.key, span, source, switches=switches, previous=previous, notes=comments)
+    comment = " ".join(_EXTRACTED.findall(comments))
+    buffer.outline.add_string(
+        entry.key, span, source, switches=switches, previous=previous, notes=comments, comment=comment
+    )
 
 
 def _fuzzy_flag(entry: PoEntry, newline: str) -> tuple[int, str]:
