@@ -1,12 +1,14 @@
 import shutil
 import sys
+from unittest.mock import Mock
 
 import huggingface_hub.constants
 import pytest
 from huggingface_hub.errors import OfflineModeIsEnabled
 from support.checkpoints import random_checkpoint
 
-from termweave.checkpoints.loading import default_model, load_checkpoint, load_default_checkpoint
+from termweave.checkpoints.defaults import route
+from termweave.checkpoints.loading import load_checkpoint
 from termweave.errors import ModelError
 
 
@@ -37,7 +39,7 @@ def fetched(cache, tmp_path, monkeypatch):
 
 
 def test_only_the_needed_files_are_fetched_and_only_once(fetched, monkeypatch):
-    assert load_default_checkpoint("en-US", "de-AT").name == "Helsinki-NLP/opus-mt-en-de"
+    assert route("en-US", "de-AT")[0].load()[0].name == "Helsinki-NLP/opus-mt-en-de"
     small = {"config.json", "source.spm", "target.spm", "vocab.json", "tokenizer_config.json"}
     assert (set(fetched[:-1]), fetched[-1]) == (small, "model.safetensors")
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)  # importing it now fails
@@ -56,7 +58,7 @@ def test_the_real_cache_is_read_without_the_client(monkeypatch):
     assert load_checkpoint("google-t5/t5-small").fingerprint == first.fingerprint
 
 
-@pytest.mark.parametrize(("target", "other"), [("de-AT", "google-t5/t5-small"), ("ja", "facebook/m2m100_418M")])
+@pytest.mark.parametrize(("target", "other"), [("de-AT", "google-t5/t5-small"), ("es", "facebook/m2m100_418M")])
 @pytest.mark.parametrize(
     ("error", "why"), [(OfflineModeIsEnabled(), "HF_HUB_OFFLINE is set"), (TimeoutError(), "can't be reached")]
 )
@@ -65,8 +67,24 @@ def test_a_default_that_cannot_be_had_says_why_and_names_another(cache, monkeypa
         raise error
 
     monkeypatch.setattr(huggingface_hub, "list_repo_files", refuse)
-    with pytest.raises(ModelError, match=f"^the default model {default_model('en', target)} .*{why}.*--model {other} "):
-        load_default_checkpoint("en", target)
+    with pytest.raises(ModelError, match=f"^the default model .*-en-{target[:2]} .*{why}.*--model {other} "):
+        route("en", target)[0].load()
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "advice"),
+    [
+        ("en", "te", "name a --model for en to te"),
+        ("mt", "de", "name a --model for mt to de, or try --via en"),
+        ("en", "eu", "--model firefox also covers en to eu"),
+        ("de", "eu", "--via en also covers de to eu"),
+        ("en", "sw", "--model facebook/m2m100_418M also covers en to sw"),
+    ],
+)
+def test_only_a_model_that_covers_the_pair_is_suggested(cache, monkeypatch, source, target, advice):
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", Mock(side_effect=OfflineModeIsEnabled))
+    with pytest.raises(ModelError, match=f"is set; {advice}$"):
+        route(source, target)[0].load()
 
 
 @pytest.mark.parametrize("name", ["", "./missing", "/no/such/folder", "a/b/c", "two words", "x" * 5000 + "!", __file__])

@@ -8,6 +8,7 @@ import pytest
 from support.histories import killed_after
 
 from termweave.projects import sync
+from termweave.projects.project import Project
 
 
 def test_a_correction_outlives_everything(app):
@@ -280,3 +281,20 @@ def test_an_alias_is_left_out_where_the_translation_lacks_its_anchor(folder):
     folder["de.yml"] = exported = "de:\n  base:\n    hi: Hallo\n  more:\n    hi: Hallo\n"
     assert (folder.settle(), folder.faults()) == (["Text"], [])
     assert sorted(folder["de.yml"].splitlines()) == sorted([*exported.splitlines(), "    long: TEXT"])
+
+
+def test_the_lock_records_each_languages_model_and_a_change_is_told(folder):
+    folder.configure("en.json", "{lang}.json", ("de", "pt"), '[languages.de]\nmodel = "ours"')
+    folder["en.json"], folder["ours/model.json"] = {"a": "One"}, ""
+    folder.settle()
+    models = Project.open(folder.root).lock.models
+    assert models == {"de": "en to de with ours", "pt": "en to pt with firefox"}
+    folder.replace("termweave.toml", 'model = "ours"', 'via = "fr"\nmodel = ["first", "second"]')
+    assert folder.sync() == []
+    assert (Project.open(folder.root).lock.models, folder.warnings) == (models, [])
+    folder["en.json"] = {"a": "One", "b": "Two"}
+    folder.settle()
+    assert Project.open(folder.root).lock.models["de"] == "en to fr with first, then fr to de with second"
+    assert folder.warnings == [
+        "de: earlier units were translated from en to de with ours; sync --refresh translates them again"
+    ]

@@ -19,7 +19,7 @@ from termweave.translation.results import Translation
 class Shouter:
     asked: list = field(default_factory=list)
 
-    def __call__(self, model, source, target):
+    def __call__(self, models, source, target, via):
         return self
 
     def stream(self, texts, glossaries, **options):

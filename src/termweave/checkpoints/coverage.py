@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from termweave.errors import ModelError
 from termweave.languages.codes import base
 
+Pair = tuple[str, str]
+
 ANY_LANGUAGE = "mul"  # stands for the sources of a multilingual model that doesn't list them
 _SYNONYMS = {"no": "nb", "tl": "fil"}  # both codes of each are in use for one written language
 _LISTED = 12
@@ -13,7 +15,7 @@ _LISTED = 12
 def closest(wanted: str, offered: Iterable[str]) -> str | None:
     """The offered tag of the same language that agrees best in script and region: "zh-Hant" for "zh-TW"."""
     tags = list(dict.fromkeys(offered))
-    same = [tag for tag in tags if _language(tag) == _language(wanted)]
+    same = [tag for tag in tags if language(tag) == language(wanted)]
     if wanted in same:
         return wanted
     if len(same) > 1:
@@ -27,7 +29,7 @@ def closest(wanted: str, offered: Iterable[str]) -> str | None:
     return next(iter(same), ANY_LANGUAGE if ANY_LANGUAGE in tags else None)
 
 
-def covering_pair(model: str, pairs: Sequence[tuple[str, str]], source: str, target: str) -> tuple[str, str]:
+def covering_pair(model: str, pairs: Sequence[Pair], source: str, target: str) -> Pair:
     """The model's own pair for the requested one."""
     our_source = closest(source, (pair[0] for pair in pairs))
     our_target = closest(target, (pair[1] for pair in pairs if pair[0] == our_source))
@@ -40,7 +42,15 @@ def covering_pair(model: str, pairs: Sequence[tuple[str, str]], source: str, tar
     raise ModelError(f"{model} doesn't translate {source} to {target}; it covers {covered}")
 
 
-def _language(tag: str) -> str:
+def pairs_through(first: Iterable[Pair], second: Iterable[Pair], via: str) -> tuple[Pair, ...]:
+    """Those that one of the `first` pairs into `via` makes with one of the `second` out of it."""
+    sources = dict.fromkeys(source for source, target in first if language(target) == language(via))
+    targets = dict.fromkeys(target for source, target in second if language(source) == language(via))
+    return tuple((source, target) for source in sources for target in targets if source != target)
+
+
+def language(tag: str) -> str:
+    """The one code for a tag's language."""
     return _SYNONYMS.get(base(tag), base(tag))
 
 
@@ -52,8 +62,8 @@ def _script_and_region(tag: str) -> tuple[str, str]:
     """The script that the tag names or implies, and the region that it names."""
     from babel.core import get_global
 
-    language, *subtags = tag.split("-")
+    code, *subtags = tag.split("-")
     region = next((subtag for subtag in subtags if len(subtag) != 4), "")
     likely = get_global("likely_subtags")
-    implied = (likely.get(f"{language}_{region}") or likely.get(language, "")).split("_")[1:]
+    implied = (likely.get(f"{code}_{region}") or likely.get(code, "")).split("_")[1:]
     return next((subtag for subtag in [*subtags, *implied] if len(subtag) == 4), ""), region

@@ -12,13 +12,12 @@ from termweave.checkpoints.folder import MANIFEST, read_folder
 from termweave.checkpoints.weights.tensors import reading
 from termweave.errors import ModelError
 from termweave.files import StrPath
-from termweave.languages.codes import base
 
 # By the model_type in config.json. Each module has `load`, and `NEEDED_FILES`: groups of which one file must exist.
 _FAMILIES = {"t5": t5, "marian": marian, "m2m_100": m2m100}
 
 
-def load_checkpoint(name_or_folder: StrPath) -> Checkpoint:
+def load_checkpoint(name_or_folder: StrPath, pair: tuple[str, str] | None = None) -> Checkpoint:
     """Reads no weights, and uses the network only for a model that is not in the Hugging Face cache."""
     name = os.fspath(name_or_folder)
     folder = Path(name).expanduser()
@@ -40,27 +39,6 @@ def _read_pretrained(name: str, folder: Path) -> Checkpoint:
         raise ModelError(f"{name}: has no {missing}")
     checkpoint: Checkpoint = _family(name, folder).load(Pretrained(name, folder))
     return checkpoint
-
-
-def default_model(source: str, target: str) -> str:
-    opus_codes = {"nb": "no", "fil": "tl"}
-    return "Helsinki-NLP/opus-mt-" + "-".join(opus_codes.get(base(tag), base(tag)) for tag in (source, target))
-
-
-def load_default_checkpoint(source: str, target: str) -> Checkpoint:
-    """The pair's OPUS-MT model, or an error that names another: a model never changes silently."""
-    name = default_model(source, target)
-    try:
-        return load_checkpoint(name)
-    except hub.DownloadError as error:
-        raise ModelError(
-            f"the default model {name} can't be downloaded: {error.cause}; "
-            f"--model {_other_model(base(source), base(target))} also covers {source} to {target}"
-        ) from error
-
-
-def _other_model(source: str, target: str) -> str:
-    return "google-t5/t5-small" if (source, target) in t5.USUAL_PREFIXES else "facebook/m2m100_418M"
 
 
 def _hub_folder(name: str) -> Path:

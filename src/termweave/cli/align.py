@@ -14,7 +14,6 @@ from termweave.corpora.lines import read_parallel
 from termweave.errors import InputError
 from termweave.reports.heat_map import MAX_PAIRS, heat_map
 from termweave.translation.results import Alignment
-from termweave.translation.translator import Translator
 
 _AT_ONCE = 256
 
@@ -41,7 +40,7 @@ def command(
     Guard(source_file, target_file, models=[*(model or ()), *(reverse_model or ())]).claim(output or STDOUT, plot)
     rereadable = source_file.is_file() and target_file.is_file()
     total = sum(1 for _ in read_parallel(source_file, target_file)) if rereadable else None
-    load = partial(Translator.load, precision=precision, device=device, threads=threads, shortcuts=False)
+    load = partial(options.load_translator, precision=precision, device=device, threads=threads, shortcuts=False)
     translator = load(model, source=source, target=target)
     reverse = load(reverse_model, source=translator.target, target=translator.source) if reverse_model else None
     pairs, done = read_parallel(source_file, target_file), 0

@@ -150,7 +150,6 @@ def extract(
 ) -> None:
     """Propose a glossary from a translation memory, the likeliest terms first."""
     from termweave.translation.extraction import extract_terms
-    from termweave.translation.translator import Translator
 
     source, target = normalise(source), normalise(target)
     if output and output.suffix.lower() in (".xlsx", ".tbx"):
@@ -162,7 +161,7 @@ def extract(
         raise InputError("holds no translated sentence", files[0])
     separator = "," if output and output.suffix.lower() == ".csv" else "\t"
     with open_output(output) as file:
-        translator = Translator.load(model, source=source, target=target, threads=threads)
+        translator = options.load_translator(model, source, target, threads=threads)
         proposals = extract_terms(translator, _with_progress(pairs), min_count)
         new = (proposal for proposal in proposals if proposal.source.casefold() not in known)
         rows = [(p.source, p.target, str(p.count), f"{p.agreement:.0%}") for p in islice(new, top)]

@@ -1,10 +1,10 @@
 """Options that several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Context, Option
 from typer.core import TyperCommand
@@ -13,6 +13,10 @@ from termweave.cli.console import say
 from termweave.encoding import assuming
 from termweave.errors import InputError
 from termweave.glossary.glossary import Glossary
+from termweave.languages.codes import normalise
+
+if TYPE_CHECKING:
+    from termweave.translation.translator import Translator
 
 
 class Command(TyperCommand):
@@ -34,6 +38,24 @@ def load_glossaries(paths: Iterable[Path] | None, source: str, target: str) -> G
     return Glossary.layered(*(Glossary.load(path, source=source, target=target) for path in paths or ()))
 
 
+def load_translator(
+    models: Sequence[str] | None, source: str | None, target: str | None, via: str | None = None, **options: Any
+) -> "Translator":
+    from termweave.translation.translator import Translator
+
+    if source and target:
+        announce(source, target, models or (), via)
+    return Translator.load(models, source=source, target=target, via=via, **options)
+
+
+def announce(source: str, target: str, models: Sequence[str] = (), via: str | None = None) -> None:
+    """Says which models termweave has chosen, before any is downloaded."""
+    from termweave.checkpoints.defaults import describe, route
+
+    if not models:
+        say(f"termweave: {describe(route(normalise(source), normalise(target), via=via and normalise(via)))}")
+
+
 def _assume(context: Context, encoding: str | None) -> str | None:
     """Holds for all that the command reads. A file may be read twice, but its guess is told once."""
     say_once = cache(say)
@@ -48,6 +70,9 @@ Source = Annotated[str, _SOURCE]
 Target = Annotated[str, _TARGET]
 OptionalSource = Annotated[str | None, _SOURCE]
 OptionalTarget = Annotated[str | None, _TARGET]
+Via = Annotated[
+    str | None, Option(metavar="LANG", help="Translate through this language; two models then take a step each.")
+]
 Output = Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="Standard output if left out.")]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", callback=_assume, help="Of text that isn't Unicode, such as windows-1251.")

@@ -9,18 +9,20 @@ from typing import Annotated
 
 from typer import Option
 
-from termweave.cli.options import Device, Encoding, Precision, Threads
+from termweave.cli.options import Device, Encoding, Precision, Threads, announce
 from termweave.errors import InputError
 from termweave.files import user_folder
 
 _DEFAULT_MODEL = "en-de="
-_MODEL = "Serve all its pairs, or only the one named. A pair alone (en-fr=) takes its OPUS-MT model; en-de by default."
+_MODEL = "Serve all its pairs, or only the one named. A pair alone (en-fr=) takes its default model; en-de by default."
+_VIA = "Also serve the pairs that two of the models make through this language."
 _GLOSSARY = "Obeyed in every request, for the pairs that it has or the one named."
 _KEY = "Clients must send one of these. Others on this machine can read a command line, so prefer the variable."
 
 
 def command(
     model: Annotated[list[str] | None, Option(metavar="[en-de=]NAME", help=_MODEL)] = None,
+    via: Annotated[str | None, Option(metavar="LANG", help=_VIA)] = None,
     glossary: Annotated[list[str] | None, Option(metavar="[en-de=]FILE", help=_GLOSSARY)] = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs an API key.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 5000,
@@ -36,7 +38,7 @@ def command(
     threads: Threads = None,
 ) -> None:
     """Serve DeepL's and LibreTranslate's APIs, and a page for people."""
-    from termweave.server.catalogue import Catalogue
+    from termweave.server.catalogue import Catalogue, split_pair
     from termweave.server.http.logs import log
     from termweave.server.running import Server, bind, warm_up
     from termweave.server.service import Service
@@ -49,7 +51,11 @@ def command(
         raise InputError("--no-api-key contradicts the key in --api-key or TERMWEAVE_API_KEY")
     with bind(host, port, open_to_others=bool(keys) or no_api_key) as listener, suppress(KeyboardInterrupt):
         database = Database(data or user_folder("data"))
-        catalogue = Catalogue(model or [_DEFAULT_MODEL], precision=precision, device=device, threads=threads)
+        models = model or [_DEFAULT_MODEL]
+        for pair, name in map(split_pair, models):
+            if pair and not name:
+                announce(*pair)
+        catalogue = Catalogue(models, via, precision=precision, device=device, threads=threads)
         _start_log(log)
         service = Service(catalogue, database, glossary or [], keys)
         # uvicorn raises the signal again once it has stopped, and that is no failure.

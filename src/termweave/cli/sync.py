@@ -27,20 +27,23 @@ def command(
     refresh: Annotated[
         bool, Option("--refresh", help="Translate termweave's own units again, but no person's.")
     ] = False,
-    model: Annotated[str | None, Option(metavar="NAME|DIR", help="In place of the project's.")] = None,
+    model: Annotated[list[str] | None, Option(metavar="NAME|DIR", help="In place of the project's.")] = None,
+    via: options.Via = None,
     threads: options.Threads = None,
     encoding: options.Encoding = None,
     path: ProjectPath = None,
 ) -> None:
     """Translate what is new or changed in a project. A person's translation is never replaced."""
     project = Project.open(path)
-    if model:
-        own = {name: replace(target, model=model) for name, target in project.settings.targets.items()}
+    if model or via:
+        own = {
+            name: replace(target, model=tuple(model or target.model), via=via or target.via)
+            for name, target in project.settings.targets.items()
+        }
         project = Project(replace(project.settings, targets=own))
     with rare_collection():
-        sync = Sync(
-            project, Models(threads), refresh, dry_run, not encoding, warn, lambda link: progress(link.place.file)
-        )
+        models = Models(threads, lambda legs: say(f"termweave: {legs}"))
+        sync = Sync(project, models, refresh, dry_run, not encoding, warn, lambda link: progress(link.place.file))
         outcomes = sync.run(languages_of(project, targets))
     done = [outcome for outcome in outcomes if (outcome.counts or outcome.is_changed) and not outcome.is_skipped]
     for outcome in done:

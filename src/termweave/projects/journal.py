@@ -56,6 +56,15 @@ class Journal:
         if self._waiting and time.monotonic() > self._committed + _PATIENCE:
             self.commit()
 
+    def note_model(self, language: str, model: str) -> None:
+        models = self._project.lock.models
+        if (earlier := models.get(language, model)) != model:
+            self._warn(
+                f"{language}: earlier units were translated from {earlier}; sync --refresh translates them again"
+            )
+        self._is_lock_changed |= models.get(language) != model
+        models[language] = model
+
     def commit(self) -> None:
         lock, changes, self._waiting = self._project.lock, self._waiting, []
         if changes:

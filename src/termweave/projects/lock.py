@@ -84,6 +84,7 @@ class Lock:
     # Written before a file is replaced, and cleared after. Whichever section fits the file is the true one.
     pending: dict[Place, Section] = field(default_factory=dict)
     newline: str = "\n"
+    models: dict[str, str] = field(default_factory=dict)  # by language, what last translated into it
 
     @classmethod
     def load(cls, path: Path) -> "Lock":
@@ -104,10 +105,12 @@ class Lock:
                 raise _damaged("this is no entry of a lock", path, number) from error
         return lock
 
-    def _open_section(self, file: str, language: str, source: str, pending: Any = None) -> list[Entry]:
+    def _open_section(self, file: str, language: str, source: str, pending: Any = None, model: str = "") -> list[Entry]:
         marks = [tuple(pending[name]) for name in ("writes", "replaces")] if pending else [(), ()]
-        if not all(isinstance(value, str) for value in (file, language, source, *marks[0], *marks[1])):
+        if not all(isinstance(value, str) for value in (file, language, source, model, *marks[0], *marks[1])):
             raise TypeError
+        if model:
+            self.models[language] = model
         sections = self.pending if pending else self.sections
         known = sections.get(place := Place(language, file))  # a merge may leave a section twice
         entries = list(known.entries) if known else []
@@ -131,10 +134,13 @@ class Lock:
     def dump(self) -> bytes:
         """Entries stand in their source's order and apart, so that git merges them whenever it merges the files."""
         pieces = [_line({"version": VERSION})]
+        models = dict(self.models)
         for place in sorted(self.sections.keys() | self.pending.keys()):
             for sections in (self.sections, self.pending):
                 if section := sections.get(place):
                     header: dict[str, Any] = {"file": place.file, "language": place.language, "source": section.source}
+                    if model := models.pop(place.language, None):  # once, with its language's first file
+                        header["model"] = model
                     if sections is self.pending:
                         header["pending"] = {"writes": section.writes, "replaces": section.replaces}
                     pieces += [_line(header), section.lines()]

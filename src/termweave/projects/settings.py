@@ -19,7 +19,7 @@ VERSION = 1
 
 Strings = tuple[str, ...]
 
-_LANGUAGE_KEYS = {"model": str, "formality": str, "glossary": tuple, "memory": tuple}
+_LANGUAGE_KEYS = {"model": tuple, "via": str, "formality": str, "glossary": tuple, "memory": tuple}
 _SYNTAX_KEYS = {"dialects": tuple, "placeholders": tuple}
 _KEYS = {"version": int, "source": str, "targets": tuple, "languages": dict, "files": list}
 _FILE_KEYS = {"source": str, "target": str, "format": str} | dict.fromkeys(
@@ -53,7 +53,8 @@ class Target:
 
     language: str
     code: str | None = None  # as paths spell it, if that is not the platform's way
-    model: str | None = None
+    model: Strings = ()
+    via: str | None = None
     formality: str | None = None
     glossary: Strings = ()  # its own, which come after the project's
     memory: Strings = ()
@@ -100,13 +101,15 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         normalise(name): _checked(own, _LANGUAGE_KEYS | {"code": str}, f" in [languages.{name}]")
         for name, own in values.get("languages", {}).items()
     }
-    shared = {name: values[name] for name in ("model", "formality") if name in values}
+    shared = {name: values[name] for name in ("model", "via", "formality") if name in values}
     targets = {}
     for name in values["targets"]:
         if (language := normalise(name)) == source:
             raise InputError(f"the target {name!r} is the source language")
         spelled = {"code": name} if name != language and name.replace("_", "-").lower() == language.lower() else {}
         targets[language] = Target(language, **(shared | spelled | tables.get(language, {})))
+        if via := targets[language].via:
+            normalise(via)
         if targets[language].formality not in (None, "more", "less"):
             raise InputError(f'the formality {targets[language].formality!r} is neither "more" nor "less"')
     if not targets:

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from termweave.documents.registry import linked_anchors
+from termweave.languages.codes import base, normalise
 from termweave.projects import planning, recording
 from termweave.projects.cache import LastResult
 from termweave.projects.drafting import Drafter, Progress
@@ -16,6 +17,7 @@ from termweave.projects.lock import Place, State
 from termweave.projects.memory import project_memory
 from termweave.projects.planning import Spares
 from termweave.projects.project import Link, Project
+from termweave.projects.settings import Strings, Target
 from termweave.projects.terms import Terms, load_terms
 from termweave.projects.tracking import Item, Status, Tracking, Work
 from termweave.projects.updating import bilingual, prose, strings
@@ -25,7 +27,7 @@ from termweave.translation.memory import Streams
 if TYPE_CHECKING:
     from termweave.translation.translator import Translator
 
-Load = Callable[[str | None, str, str], Streams]  # takes a model's name, and the two languages
+Load = Callable[[Strings, str, str, str | None], Streams]  # takes models, the two languages, and any between them
 
 _ROUND = 500  # strings that are translated between two saves, or a tenth of a larger file
 
@@ -42,19 +44,24 @@ class Outcome:
 
 
 class Models:
-    """Loads each model once, and only when it is asked for."""
+    """Loads each model once, and only when it is asked for. `announce` is told of a default before that."""
 
-    def __init__(self, threads: int | None = None) -> None:
-        self._threads = threads
-        self._loaded: dict[str, Translator] = {}
+    def __init__(self, threads: int | None = None, announce: Callable[[str], None] = lambda legs: None) -> None:
+        self._threads, self._announce = threads, announce
+        self._loaded: dict[object, Translator] = {}
 
-    def __call__(self, model: str | None, source: str, target: str) -> "Translator":
+    def __call__(self, models: Strings, source: str, target: str, via: str | None) -> "Translator":
+        from termweave.checkpoints.defaults import FIREFOX, describe, route
         from termweave.translation.translator import Translator
 
-        if (name := model or f"{source}>{target}") not in self._loaded:
-            self._loaded[name] = Translator.load(model, source=source, target=target, threads=self._threads)
-        loaded = self._loaded[name]
-        return loaded if not model or loaded.target == target else loaded.with_pair(source, target)
+        # Only a model that is named has other pairs, and Firefox's name stands for one model for each.
+        key = models, via, None if models and FIREFOX not in models else target
+        if key not in self._loaded:
+            if not models:
+                self._announce(describe(route(source, target, via=via)))
+            self._loaded[key] = Translator.load(models, source=source, target=target, via=via, threads=self._threads)
+        loaded = self._loaded[key]
+        return loaded if loaded.target == target else loaded.with_pair(source, target)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +93,7 @@ class Sync:
         project, target = self.project, self.project.settings.targets[language]
         trackings, orphans = planning.track_language(project, language)
         spares = Spares(project, language, trackings + orphans)
-        folder = project.settings.root / (target.model or "")
-        model = str(folder) if target.model and folder.is_dir() else target.model
-        translator = partial(self.load, model, project.settings.source, language)
+        translator = cache(partial(self._translator, target, journal))
         memory = partial(project_memory, project, language, trackings, self.warn)
         anchors = cache(lambda: linked_anchors(project.path(one.files.link.source) for one in trackings))
         drafter = Drafter(target, terms, translator, memory, anchors)
@@ -102,6 +107,19 @@ class Sync:
             yield Outcome(orphan.files.link, Counter(removed=len(orphan.gone)))
         if journal and any(tracking.files.link.is_in_place for tracking in trackings):
             journal.commit()  # the next language may be in the same file
+
+    def _translator(self, target: Target, journal: Journal | None) -> Streams:
+        """The lock names a folder as the project does, so that it is the same on every machine."""
+        from termweave.checkpoints.defaults import describe, route
+
+        root, pair = self.project.settings.root, (self.project.settings.source, target.language)
+        names, via = tuple(filter(None, target.model)), target.via and normalise(target.via)
+        if via and base(via) in map(base, pair):  # one of the project's own languages needs only one of the steps
+            names, via = names[:1] if base(via) == base(target.language) else names[-1:], None
+        loaded = self.load(tuple(str(root / one) if (root / one).is_dir() else one for one in names), *pair, via)
+        if journal:
+            journal.note_model(target.language, describe(route(*pair, names, via)))
+        return loaded
 
     def _file(
         self, tracking: Tracking, spares: Spares, terms: Terms, drafter: Drafter, journal: Journal | None

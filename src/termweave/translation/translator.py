@@ -5,6 +5,7 @@ from collections import OrderedDict, deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from itertools import repeat, tee, zip_longest
 from typing import Literal
 from warnings import warn
@@ -13,8 +14,9 @@ from termweave.alignment.symmetrise import grow_diag_final_and
 from termweave.backends.local.backend import LocalBackend
 from termweave.backends.protocol import Backend, Capability, Context, Submit
 from termweave.checkpoints.checkpoint import Checkpoint
-from termweave.checkpoints.coverage import ANY_LANGUAGE, closest
-from termweave.checkpoints.loading import load_checkpoint, load_default_checkpoint
+from termweave.checkpoints.coverage import ANY_LANGUAGE, closest, pairs_through
+from termweave.checkpoints.defaults import route
+from termweave.checkpoints.loading import load_checkpoint
 from termweave.decoding import Model
 from termweave.errors import InputError, ModelError, TermweaveError
 from termweave.files import StrPath
@@ -24,6 +26,7 @@ from termweave.languages.grammar import Formality
 from termweave.text.markup import Marked
 from termweave.translation.aligning import align_pair
 from termweave.translation.methods import parse_method
+from termweave.translation.pivot import Pivot, PivotTranslator
 from termweave.translation.prepare.context import in_context, neighbours
 from termweave.translation.prepare.pins import Sentence
 from termweave.translation.prepare.segments import ParsedSegment, take_apart
@@ -53,27 +56,39 @@ class Translator:
         *,
         source: str | None = None,
         target: str | None = None,
+        via: str | None = None,
         precision: Literal["int8", "float32"] = "int8",
         device: Literal["cpu", "cuda"] = "cpu",
         threads: int | None = None,
         shortcuts: bool = True,
     ) -> "Translator":
-        """`model` is a Hugging Face name or a folder, or several for an ensemble; without one, the pair's OPUS-MT.
+        """`model` is a Hugging Face name or a folder, or several for an ensemble; without one, the pair's default.
 
-        A language may be left out where the model leaves no choice. Without `shortcuts`, search keeps its full beam,
-        the output layer scores every token, and repeated sentences are translated again.
+        A language may be left out where the model leaves no choice. With `via`, text goes through that language, and
+        two models take a step each. Without `shortcuts`, search keeps its full beam, the output layer scores every
+        token, and repeated sentences are translated again.
         """
         if threads is not None and threads < 1:
             raise InputError("threads must be at least 1")
-        source, target = (language and normalise(language) for language in (source, target))
-        if names := [model] if isinstance(model, str | os.PathLike) else list(model or ()):
-            checkpoints = [load_checkpoint(name) for name in names]
-        elif source and target:
-            checkpoints = [load_default_checkpoint(source, target)]
-        else:
-            raise InputError("name the two languages (--from and --to), or a model that knows its own")
-        pair = _only_pair(checkpoints[0], source, target)
-        return cls(LocalBackend.load(checkpoints, pair, precision, device, threads, shortcuts), shortcuts)
+        source, target, via = (language and normalise(language) for language in (source, target, via))
+        names = [model] if isinstance(model, str | os.PathLike) else list(model or ())
+        if not (source and target):
+            source, target = _only_pair(names, source, target, via)
+        legs = route(source, target, names, via)
+        found = [leg.load() for leg in legs]
+        for leg, checkpoints in zip(legs, found, strict=True):
+            checkpoints[0].frame(*leg.pair)  # refuse a wrong pair before any weights are prepared
+        load = partial(LocalBackend.load, precision=precision, device=device, threads=threads, shortcuts=shortcuts)
+        first = load(found[0], legs[0].pair)
+        if len(legs) == 1:
+            return cls(first, shortcuts)
+        is_shared = found[0][0].fingerprint == found[1][0].fingerprint
+        second = first.with_pair(*legs[1].pair) if is_shared else load(found[1], legs[1].pair, beside=first)
+        return cls(Pivot(first, second), shortcuts)
+
+    def _followed_by(self, second: "Translator") -> "Translator":
+        """For a server, which makes further pairs of the models that it has."""
+        return Translator(Pivot(self._backend, second._backend), self._reuses_repeats)
 
     @classmethod
     def _from_memory(cls, checkpoint: Checkpoint, model: Model, source: str, target: str) -> "Translator":
@@ -143,9 +158,11 @@ class Translator:
                 f"the formality is left to the model: termweave doesn't know the forms of address of {self.target}",
                 stacklevel=2,
             )
-        translator = SentenceTranslator(self._backend, method, n_best, Formality(formality) if formality else None)
+        backend, address = self._backend, Formality(formality) if formality else None
+        last = SentenceTranslator(backend.second if isinstance(backend, Pivot) else backend, method, n_best, address)
+        translator = PivotTranslator(backend, last) if isinstance(backend, Pivot) else last
         segments = self._segments(texts, glossary, contexts)
-        return self._stream(segments, translator, self._backend.submitter(max(beam, n_best)))
+        return self._stream(segments, translator, backend.submitter(max(beam, n_best)))
 
     def _segments(
         self, texts: Iterable[str | Marked], glossary: Glossaries, contexts: Iterable[Context] | None
@@ -162,7 +179,7 @@ class Translator:
             yield in_context(segment, context) if is_read else segment
 
     def _stream(
-        self, segments: Iterator[ParsedSegment], translator: SentenceTranslator, submit: Submit
+        self, segments: Iterator[ParsedSegment], translator: SentenceTranslator | PivotTranslator, submit: Submit
     ) -> Generator[Translation, None, None]:
         pending: deque[Pending] = deque()
         recent: OrderedDict[Sentence, Future[list[Finished]]] = OrderedDict()
@@ -213,7 +230,8 @@ class Translator:
         if Capability.SCORE | Capability.ALIGN not in self._backend.capabilities:
             raise ModelError(f"{self._backend.name} can't align given translations")
         submit = self._backend.submitter(beam=1)
-        futures = [submit(align_pair(*pair)) for pair in zip(sources, targets, strict=True)]
+        align = self._backend.align_pair if isinstance(self._backend, Pivot) else align_pair
+        futures = [submit(align(*pair)) for pair in zip(sources, targets, strict=True)]
         try:
             found: list[Alignment] = [future.result() for future in futures]
         finally:
@@ -241,12 +259,14 @@ def _with_glossaries(
         yield text, own
 
 
-def _only_pair(checkpoint: Checkpoint, source: str | None, target: str | None) -> tuple[str, str]:
-    if source and target:
-        return source, target
+def _only_pair(names: list[StrPath], source: str | None, target: str | None, via: str | None) -> tuple[str, str]:
+    if not names:
+        raise InputError("name the two languages (--from and --to), or a model that knows its own")
+    checkpoint = load_checkpoint(names[0])
+    pairs = pairs_through(checkpoint.pairs, load_checkpoint(names[-1]).pairs, via) if via else checkpoint.pairs
     fitting = {
         (source or pair[0], target or pair[1])
-        for pair in checkpoint.pairs
+        for pair in pairs
         if all(not wanted or closest(wanted, [own]) for wanted, own in zip((source, target), pair, strict=True))
     }
     if len(fitting) != 1 or ANY_LANGUAGE in next(iter(fitting)):

@@ -66,12 +66,15 @@ class LocalBackend:
         device: str = "cpu",
         threads: int | None = None,
         shortcuts: bool = True,
+        beside: "LocalBackend | None" = None,
     ) -> "LocalBackend":
+        """It shares the threads of the one that it works `beside`, if both are of one kind."""
         checkpoints[0].frame(*pair)  # refuse a wrong pair before the weights are prepared
         models = load_models(checkpoints, precision, device)
-        return cls(
-            list(zip(checkpoints, models, strict=True)), pair, _scheduler_for(models, device, threads), shortcuts
-        )
+        scheduler = _scheduler_for(models, device, threads)
+        if beside and beside._scheduler.rows == scheduler.rows:
+            scheduler = beside._scheduler
+        return cls(list(zip(checkpoints, models, strict=True)), pair, scheduler, shortcuts)
 
     def with_pair(self, source: str, target: str) -> "LocalBackend":
         return LocalBackend(self._members, (source, target), self._scheduler, self._shortcuts, self._stored)

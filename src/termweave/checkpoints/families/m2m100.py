@@ -8,10 +8,18 @@ from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.families import bart_layout
 from termweave.checkpoints.families.pretrained import TOKENIZER, Pretrained, read_json
 from termweave.errors import ModelError
+from termweave.languages.base import word_set
 from termweave.languages.codes import recognise
 
 _SEGMENTER = "sentencepiece.bpe.model"
 NEEDED_FILES = ((_SEGMENTER, TOKENIZER), ("special_tokens_map.json", "tokenizer_config.json"))
+
+# Those of facebook/m2m100_418M, so that it is only suggested for a pair that it covers.
+LANGUAGES = word_set(
+    "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fil fr fy ga gd gl gu ha he hi hr ht hu "
+    "hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my nb ne nl nso oc or pa pl ps pt ro "
+    "ru sd si sk sl so sq sr ss su sv sw ta th tn tr uk ur uz vi wo xh yi yo zh zu"
+)
 
 _SPECIAL_PIECES = ("<s>", "<pad>", "</s>", "<unk>")
 _is_mark = re.compile(r"__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}").fullmatch

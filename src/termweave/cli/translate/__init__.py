@@ -16,7 +16,7 @@ from termweave.corpora.records import is_json_lines
 from termweave.errors import InputError
 from termweave.reports.writer import open_report
 from termweave.translation.methods import check_method
-from termweave.translation.translator import MAX_BEAM, Translator
+from termweave.translation.translator import MAX_BEAM
 
 _METHODS = "auto, off, grid, dynamic, switch, append, termmind or vectors; or two, such as vectors+dynamic."
 
@@ -29,6 +29,7 @@ def command(
     source: options.OptionalSource = None,
     target: options.OptionalTarget = None,
     model: options.Models = None,
+    via: options.Via = None,
     glossary: options.Glossaries = None,
     terms: Annotated[str, Option(metavar="METHOD", help=_METHODS)] = "auto",
     formality: Annotated[
@@ -74,8 +75,8 @@ def command(
         output = _claim_outputs(guard, file, output, report)
     lines = read_input(file, has_records) if by_line else None
 
-    translator = Translator.load(
-        model, source=source, target=target, precision=precision, device=device, threads=threads, shortcuts=shortcuts
+    translator = options.load_translator(
+        model, source, target, via, precision=precision, device=device, threads=threads, shortcuts=shortcuts
     )
     pair = translator.source, translator.target
     settings = {"terms": terms, "beam": beam, "n_best": n_best, "formality": formality}

@@ -1,7 +1,7 @@
 """The stretches of a sentence whose translation is fixed: terms, placeholders, codes and names."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -38,6 +38,7 @@ class Pin:
     shown: str = ""
     match: Match | None = None  # a term's; its own offsets count in the segment, and mean nothing here
     ordered: bool = False  # holds a placeholder such as %s, which must not change places with its like
+    switched: bool = False  # a term that stands in the text as its target already
 
     @property
     def span(self) -> Span:
@@ -89,14 +90,20 @@ def pin_sentence(
         for match in matches
         if match.entry.targets
     ]
+    pins = with_further_pins(text, [*terms, *_masked(text, marks)], backend)
+    banned += tuple(dict.fromkeys(match.entry for match in matches if match.entry.forbidden))
+    return Sentence(text, tuple(_joined(text, pins)), banned)
+
+
+def with_further_pins(text: str, known: Iterable[Pin], backend: Backend) -> list[Pin]:
+    """In order, with the codes and unreadable words that lie outside the `known` pins."""
     codes = [Pin(*span, PinKind.SHOWN, text[slice(*span)]) for span in protected.codes(text)]
     taken, pins = bytearray(len(text)), []
-    for pin in [*terms, *_masked(text, marks), *codes, *_unreadable(text, backend)]:
+    for pin in [*known, *codes, *_unreadable(text, backend)]:
         if not any(taken[pin.start : pin.end]):
             taken[pin.start : pin.end] = b"\1" * (pin.end - pin.start)
             pins.append(pin)
-    banned += tuple(dict.fromkeys(match.entry for match in matches if match.entry.forbidden))
-    return Sentence(text, tuple(_joined(text, sorted(pins, key=lambda pin: pin.start))), banned)
+    return sorted(pins, key=lambda pin: pin.start)
 
 
 def _masked(text: str, marks: Mapping[int, str | Code]) -> Iterator[Pin]:

@@ -46,7 +46,7 @@ class TermPlacer:
         inflects = Capability.INSTRUCT in self.backend.capabilities  # a language model fits a term by itself
         for pin in self.sentence.terms:
             reading, is_there = Reading(draft, self.sentence, self.backend), pin in draft.places
-            is_forced = pin in forced or (plan.terms_given and not inflects)
+            is_forced = pin in forced or pin.switched or (plan.terms_given and not inflects)
             if is_there and not (is_forced or pin.entry.gender):
                 continue
             span = draft.places[pin] if is_there else reading.own_words(pin)
