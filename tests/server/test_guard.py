@@ -13,7 +13,7 @@ from support.serving import KEY, PAIR, Http, numbered_lines, serving, wait_for
 from termweave.server.api.translating import Translating
 from termweave.server.http import limits
 
-OPEN_ROUTES = {"/health", "/languages", "/download_file/{name}"}
+OPEN_ROUTES = {"/health", "/languages", "/frontend/settings", "/download_file/{name}"}
 
 
 def test_every_other_route_needs_the_key(server):

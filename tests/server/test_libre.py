@@ -85,3 +85,17 @@ def test_a_file_is_fetched_from_its_address_without_a_key(server):
 def test_refusals(server, fields, cause):
     response = server.post("/translate", json={"q": "a", **PAIR, **fields})
     assert response.status_code == 400 and cause in response.json()["error"]
+
+
+def test_empty_options_and_libretranslates_own_codes(open_server):
+    fields = {"q": "The house is old.", "source": "en", "target": "de", "format": "", "alternatives": "", "api_key": ""}
+    assert open_server.post("/translate", json=fields).json() == {"translatedText": "Das Haus ist alt."}
+    for code, meant in (("zt", "zh-Hant"), ("PB", "pt-BR")):
+        assert f"en to {meant};" in open_server.post("/translate", json=fields | {"target": code}).json()["error"]
+
+
+def test_the_settings_need_no_key(server):
+    settings = server.get("/frontend/settings", headers={"Authorization": None}).json()
+    assert settings["keyRequired"] and ".docx" in settings["supportedFilesFormat"]
+    assert settings["language"]["target"] == {"code": "de", "name": "German"}
+    assert "suggestions" in server.post("/suggest").json()["error"]

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from types import MappingProxyType
 
 import requests
 
@@ -97,3 +98,39 @@ def serving_process(folder, key=None):
                 yield process, http
         finally:
             process.kill()
+
+
+class Terms:
+    """A new stored glossary from English to German, through termweave's own routes."""
+
+    PAIR = MappingProxyType({"source": "en", "target": "de"})
+
+    def __init__(self, http, *entries, name="terms", id=None):
+        fields = {"name": name, "dictionaries": [{**self.PAIR, "entries": entries}]}
+        self.http, self.id = http, id or http.post("/api/v1/glossaries", json=fields).json()["id"]
+        self.path = f"/api/v1/glossaries/{self.id}"
+
+    def get(self, route, **query):
+        return self.http.get(f"{self.path}/{route}", params={**self.PAIR, **query})
+
+    def post(self, route, **fields):
+        return self.http.post(f"{self.path}/{route}", json={**self.PAIR, **fields})
+
+    def find(self, q="", **query):
+        return self.get("entries", q=q, **query).json()["entries"]
+
+    def entries(self):
+        """Without the fields that are empty."""
+        return [{name: value for name, value in one["entry"].items() if value} for one in self.find(limit=1000)]
+
+    def add(self, entry):
+        return self.post("changes", edits=[{"after": entry}])
+
+    def change(self, listed, **fields):
+        """Without fields, removes it."""
+        after = listed["entry"] | fields if fields else None
+        return self.post("changes", edits=[{"id": listed["id"], "before": listed["entry"], "after": after}])
+
+
+def entry(source, *targets, **details):
+    return {name: value for name, value in {"source": source, "targets": list(targets)}.items() if value} | details

@@ -19,10 +19,10 @@ from termweave.corpora import read_pairs
 from termweave.corpora.records import is_json_lines
 from termweave.errors import InputError
 from termweave.evaluation.samples import choose_language, read_samples
-from termweave.glossary.entries import Entry
 from termweave.glossary.glossary import Glossary
 from termweave.glossary.readers.delimited import format_row
 from termweave.glossary.readers.tables import escape_formula
+from termweave.glossary.writers import table_rows
 from termweave.languages.codes import normalise
 from termweave.reports.review_page import describe
 from termweave.reports.writer import open_report
@@ -52,17 +52,11 @@ def show(
     Guard(file).claim(STDOUT)
     glossary = Glossary.load(file, source=source, target=target)
     if details:
-        header = (normalise(source), normalise(target), "forbidden", "exact", "part of speech", "note", "gender")
-        sys.stdout.writelines(format_row(row, "\t") for row in (header, *map(_details, glossary)))
+        rows = table_rows(list(glossary), normalise(source), normalise(target))
+        sys.stdout.writelines(format_row(row, "\t") for row in rows)
     else:
         pairs = (map(escape_formula, (entry.source, term)) for entry in glossary for term in entry.targets)
         sys.stdout.writelines("\t".join(pair) + "\n" for pair in pairs)
-
-
-def _details(entry: Entry) -> tuple[str, ...]:
-    targets, forbidden = " | ".join(entry.targets), " | ".join(entry.forbidden)
-    details = "yes" * entry.exact, entry.part_of_speech or "", entry.note, entry.gender or ""
-    return entry.source, targets, forbidden, *details
 
 
 @command.command("check", cls=Command)

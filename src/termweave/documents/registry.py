@@ -51,6 +51,7 @@ _FORMATS = {
 FORMATS = tuple(_FORMATS)
 _PROSE = frozenset({"html", "markdown", "mdx", "rst", "docx", "pptx", "xlsx", "srt", "vtt", "text"})
 _BY_EXTENSION = {extension: name for name, format in _FORMATS.items() for extension in format.extensions}
+EXTENSIONS = tuple(f".{extension}" for extension in _BY_EXTENSION)
 _BY_NAME = _BY_EXTENSION | {name: name for name in FORMATS} | {"webvtt": "vtt", "i18next": "json"}
 
 

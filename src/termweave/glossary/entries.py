@@ -1,11 +1,14 @@
 """A glossary's entries, and their occurrences in a text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from termweave.errors import InputError, LimitError
 from termweave.files import StrPath
 from termweave.languages import Language
 from termweave.languages.grammar import Gender, Use
+
+Skip = Callable[[str], None] | None  # a reader tells it each term that has no counterpart, and so gives no entry
 
 MAX_TERM_LENGTH = 1000
 _USES = {"noun": Use.NOUN, "verb": Use.VERB, "adjective": Use.ADJECTIVE}

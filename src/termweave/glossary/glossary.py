@@ -1,6 +1,7 @@
 """A glossary, and finding its entries in a source text."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,11 +29,22 @@ class _Layer:
             if not entry.source:
                 self.banned.append(entry)
                 continue
-            key = " ".join(words(entry.source)).casefold()
+            key = key_of(entry.source)
             self.entries.setdefault(key, []).append(entry)
             while (key := key.rpartition(" ")[0]) and key not in self.beginnings:
                 self.beginnings.add(key)
-        self.entries |= {key: _merged(same) for key, same in self.entries.items() if len(same) > 1}
+        self.entries |= {key: merged(same) for key, same in self.entries.items() if len(same) > 1}
+
+    def revised(self, sources: Collection[str], entries: Iterable[Entry]) -> "_Layer":
+        keys = set(map(key_of, sources))
+        kept = [entry for key in keys for entry in self.entries.get(key, ())] + self.banned
+        layer = _Layer([*(entry for entry in kept if entry.source not in sources), *entries])
+        others = self.entries.copy()
+        for key in keys:
+            others.pop(key, None)
+        others.update(layer.entries)
+        layer.entries, layer.beginnings = others, self.beginnings | layer.beginnings  # a spare beginning does no harm
+        return layer
 
     def walk(self, readings: list[frozenset[str]], first: int) -> Iterator[tuple[int, list[Entry]]]:
         """The entries that may begin at token `first`, each with its last token."""
@@ -151,6 +163,50 @@ class Glossary:
                         yield _Candidate(rank, first, last, Match(entry, start, end, inflected, doubtful, use))
 
 
+def key_of(source: str) -> str:
+    """Source terms with the same key may match the same words."""
+    return " ".join(words(source)).casefold()
+
+
+def revised(glossary: Glossary, sources: Collection[str], entries: Iterable[Entry]) -> Glossary:
+    """A copy of an unlayered glossary, in which `entries` are all that these source terms have.
+
+    Only those are indexed again, which takes a small share of the time that a new glossary would.
+    """
+    [layer], copy = glossary._layers, Glossary()
+    copy._layers = (layer.revised(sources, entries),)
+    return copy
+
+
+def duplicates(entries: Sequence[Entry]) -> list[bool]:
+    """For each of the entries with one key, whether another is for the same term and part of speech."""
+    claims = [_claims(entry) for entry in entries]
+    counts = Counter(claim for own in claims for claim in own)
+    by_kind = Counter(
+        (claim, entry.part_of_speech) for entry, own in zip(entries, claims, strict=True) for claim in own
+    )
+
+    def rivals(claim: tuple[str, ...], kind: str | None) -> int:
+        return by_kind[claim, kind] + by_kind[claim, None] if kind else counts[claim]
+
+    return [
+        any(rivals(claim, entry.part_of_speech) > 1 for claim in own)
+        for entry, own in zip(entries, claims, strict=True)
+    ]
+
+
+def _claims(entry: Entry) -> set[tuple[str, ...]]:
+    """What an entry applies to: its words as written, and perhaps, as (), those words in any case."""
+    if not entry.source:
+        return {("", term) for term in entry.forbidden}
+    written = tuple(words(entry.source))
+    return {written} if _matches_only_as_written(entry) else {written, ()}
+
+
+def _matches_only_as_written(entry: Entry) -> bool:
+    return not takes_any_case(entry.source) or (entry.do_not_translate and entry.source != entry.source.lower())
+
+
 def _is_doubtful(entry: Entry, entries: list[Entry], use: Use, is_one_word: bool) -> bool:
     has_rivals = any(other.part_of_speech not in (None, entry.part_of_speech) for other in entries)
     is_open = (use is Use.UNCLEAR and is_one_word) or (use is Use.UNKNOWN and has_rivals)
@@ -158,7 +214,7 @@ def _is_doubtful(entry: Entry, entries: list[Entry], use: Use, is_one_word: bool
 
 
 def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: Language) -> bool:
-    if not takes_any_case(entry.source) or (entry.do_not_translate and entry.source != entry.source.lower()):
+    if _matches_only_as_written(entry):
         return term == written
     # A target with a capital that its source lacks is a noun, in a language that capitalises them.
     is_noun = entry.source.islower() and any(target[:1].isupper() for target in entry.targets)
@@ -184,7 +240,7 @@ def _identity(entry: Entry) -> tuple[str, str | None]:
     return entry.source, entry.part_of_speech
 
 
-def _merged(entries: list[Entry]) -> list[Entry]:
+def merged(entries: Iterable[Entry]) -> list[Entry]:
     """One entry for each source and part of speech. What one sense of a word forbids, another may accept."""
     groups: dict[tuple[str, str | None], list[Entry]] = {}
     for entry in entries:

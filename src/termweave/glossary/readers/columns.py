@@ -22,6 +22,7 @@ _HEADINGS = {
     "|avoid|do not use|verboten",
     "status": "((term|administrative|usage) ?)?status|(t )?evaluation",
     "exact": "exact",
+    "as_written": "as written",
     "keep": "dnt|do not translate|untranslatable|non translatable",
     "translatable": "translatable",
     "part_of_speech": "pos|part ?of ?speech|word class|wortart",

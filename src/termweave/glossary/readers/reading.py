@@ -7,7 +7,7 @@ from pathlib import Path
 from termweave.encoding import XML_DECLARATION, assuming, decode
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath, read_bytes
-from termweave.glossary.entries import Entry, check_length
+from termweave.glossary.entries import Entry, Skip, check_length
 from termweave.glossary.readers.delimited import read_rows
 from termweave.glossary.readers.tables import Table
 from termweave.glossary.readers.tbx import read_tbx
@@ -25,10 +25,12 @@ _CUE_TIMES = re.compile(r"^[\d:,.]{9,} --> \d", re.MULTILINE)
 _SAMPLE = 20_000  # characters
 
 
-def read_entries(path: StrPath, source: str, target: str, encoding: str | None = None) -> Iterator[Entry]:
+def read_entries(
+    path: StrPath, source: str, target: str, encoding: str | None = None, skip: Skip = None
+) -> Iterator[Entry]:
     source, target = normalise(source), normalise(target)
     with assuming(encoding):
-        entries, may_be_empty = _read(path, source, target)
+        entries, may_be_empty = _read(path, source, target, skip)
     count = 0
     for count, entry in enumerate(entries, 1):
         if count > MAX_ENTRIES:
@@ -38,15 +40,15 @@ def read_entries(path: StrPath, source: str, target: str, encoding: str | None =
         raise InputError(f"has no entries from {source} to {target}; each needs a source term and a target", path)
 
 
-def _read(path: StrPath, source: str, target: str) -> tuple[Iterable[Entry], bool]:
+def _read(path: StrPath, source: str, target: str, skip: Skip) -> tuple[Iterable[Entry], bool]:
     """The entries, and whether the file is known to be a glossary for the pair even if it has none."""
     data, suffix = read_bytes(path, MAX_FILE_SIZE), Path(path).suffix.lower()
     if data.startswith(_OLD_EXCEL):
         raise InputError("is an old or password-protected Office file; save it as XLSX or CSV", path)
     if data.startswith(_ZIP):
-        return read_xlsx(data, source, target, path), False
+        return read_xlsx(data, source, target, path, skip), False
     if suffix == ".tbx" or _XML.match(data[:200].replace(b"\0", b"")):
-        return read_tbx(decode(data, path, XML_DECLARATION), source, target, path), True
+        return read_tbx(decode(data, path, XML_DECLARATION), source, target, path, skip), True
     text = "" if suffix in _OTHER_FORMATS else decode(data, path)
     if suffix in _OTHER_FORMATS or _CUE_TIMES.search(text, 0, _SAMPLE):
         raise InputError("is not in a glossary format; use CSV, TSV, OmegaT text, XLSX or TBX", path)
@@ -54,7 +56,7 @@ def _read(path: StrPath, source: str, target: str) -> tuple[Iterable[Entry], boo
     table = Table(read_rows(text, path), source, target, path)
     if not table.has_header and 2 * sum(map(_is_prose, lines)) > len(lines):
         raise InputError(f"reads as running text; if it is a glossary, give it the header {source},{target}", path)
-    return table.entries(), table.has_header
+    return table.entries(skip), table.has_header
 
 
 def _is_prose(line: str) -> bool:

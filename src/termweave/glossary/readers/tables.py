@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from termweave.errors import InputError
 from termweave.files import StrPath
-from termweave.glossary.entries import Entry
+from termweave.glossary.entries import Entry, Skip
 from termweave.glossary.readers.columns import Layout, Row, guess_layout, read_header
 from termweave.glossary.readers.labels import forbids, gender, part_of_speech
 from termweave.glossary.readers.language_columns import for_pair, implied_header
@@ -20,6 +20,8 @@ _YES = frozenset({"true", "yes", "y", "x", "1", "wahr", "ja", "j", "vrai", "oui"
 _NO = frozenset({"", "false", "no", "n", "0", "-", "falsch", "nein", "faux", "non"})
 _MAY_NEED_CLEANING = re.compile(r"['|;]|  |[^\S ]")  # what `_term` and `_alternatives` may change
 _MAY_HOLD_REMARK = re.compile(MAY_HOLD_REMARK)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_WRITTEN_TERM = re.compile(r"(?:\\.|[^|])++", re.DOTALL)
 _FENCE = re.compile(r"(?:```|~~~)[\w`~]*+")  # around a table that was copied from a chat or a Markdown page
 
 
@@ -32,6 +34,7 @@ class _Details(NamedTuple):
     exact: bool
     part_of_speech: str | None
     gender: str | None
+    as_written: bool
 
 
 class Table:
@@ -49,6 +52,8 @@ class Table:
             if chosen := for_pair(row, head[index + 1 :], rows, (source, target), path):
                 head, rows, first = chosen[:1], (row for row in chosen[1:]), 0
                 break
+            if read_header(row[1], source, target, path, strict=False):
+                break  # below it, "language" is a term
         for index, (_, cells) in enumerate(head[first:], first):
             # Below the first row, two codes may as well be an entry ("it", "es"); three or more can't.
             strict = index == first or sum(map(bool, cells)) > max(2, len(head[first][1]))
@@ -61,7 +66,11 @@ class Table:
     def has_header(self) -> bool:
         return self._layout.width is not None
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self, skip: Skip = None) -> Iterator[Entry]:
+        return (entry for _, entry in self.numbered_entries(skip))
+
+    def numbered_entries(self, skip: Skip = None) -> Iterator[tuple[int, Entry]]:
+        """Each with its row's number."""
         layout = self._layout
         padding = [""] * (max(chain(*layout.sources, *layout.targets, *layout.details.values())) + 1)
         note_columns = layout.details.get("note", [])
@@ -79,10 +88,15 @@ class Table:
                 sources, targets = [source], (target,)
             else:
                 sources = _first_group(cells, layout.sources)
-                targets = _alternatives(_first_group(cells, layout.targets), sources)
-            note = " ".join([cells[at] for at in note_columns]).strip()
+                listed = _first_group(cells, layout.targets)
+                targets = _alternatives(listed, sources)
+                sources = _source_synonyms(sources, listed)
+            note = _without_apostrophe(" ".join([cells[at] for at in note_columns]).strip())
             if (about := known_details.get(key := tuple([cells[at] for at in detail_columns]))) is None:
                 about = known_details[key] = self._details(cells, line)
+            if about.as_written:
+                yield from ((line, entry) for entry in _as_written(source, target, note, about))
+                continue
             forbidden = targets if about.forbids_target else about.forbidden
             has_remarks = not about.exact and (has_synonyms or _MAY_HOLD_REMARK.search(f"{source}\t{target}"))
             for source in sources or [""]:
@@ -90,7 +104,9 @@ class Table:
                 entry = Entry(source, accepted, forbidden, about.exact, about.part_of_speech, note, about.gender)
                 entry = _without_remarks(entry, self._target) if has_remarks else entry
                 if entry.forbidden or entry.targets:
-                    yield entry
+                    yield line, entry
+                elif skip and (term := source or target):
+                    skip(term)
 
     def _check_width(self, cells: list[str], line: int) -> None:
         width = self._layout.width
@@ -106,13 +122,19 @@ class Table:
         untranslatable = bool(details.get("translatable")) and not self._flag(details, "translatable", line)
         # This column either marks the row's own target as forbidden, or lists other terms that are.
         listed = details.get("forbidden", "")
+        if as_written := self._flag(details, "as_written", line):
+            forbidden = _written_terms(listed)
+        else:
+            forbidden = () if listed.lower() in _YES | _NO else _alternatives([_term(listed)], [])
+        kind = _without_apostrophe(details.get("part_of_speech", ""))
         return _Details(
             forbids_target=listed.lower() in _YES or forbids(details.get("status", "")),
-            forbidden=() if listed.lower() in _YES | _NO else _alternatives([_term(listed)], []),
+            forbidden=forbidden,
             keep=untranslatable or self._flag(details, "keep", line),
             exact=self._flag(details, "exact", line),
-            part_of_speech=part_of_speech(details.get("part_of_speech", "")),
+            part_of_speech=part_of_speech(_unescaped(kind) if as_written else kind),
             gender=gender(details.get("gender", "")),
+            as_written=as_written,
         )
 
     def _flag(self, details: dict[str, str], role: str, line: int) -> bool:
@@ -122,6 +144,25 @@ class Table:
         if value not in _NO:
             raise InputError(f"has {details[role]!r} where yes or no is expected", self._path, line)
         return False
+
+
+def _as_written(sources: str, target: str, note: str, about: _Details) -> Iterator[Entry]:
+    """Nothing in such a row is a remark or a filler. Bars part its terms, and a backslash protects what follows."""
+    for source in _written_terms(sources) or [""]:
+        targets = _written_terms(target) if source else ()
+        if targets or about.forbidden:
+            yield Entry(
+                source, targets, about.forbidden, about.exact, about.part_of_speech, _unescaped(note), about.gender
+            )
+
+
+def _written_terms(cell: str) -> tuple[str, ...]:
+    parts = _WRITTEN_TERM.findall(_without_apostrophe(cell))
+    return tuple(filter(None, (_unescaped(part.strip()) for part in parts)))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text)
 
 
 def _without_remarks(entry: Entry, language: str) -> Entry:
@@ -166,9 +207,19 @@ def escape_formula(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
+def _without_apostrophe(cell: str) -> str:
+    """Undoes `escape_formula`."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
+
+
 def _term(cell: str) -> str:
-    """Without line breaks, and without the apostrophe that `escape_formula` adds for spreadsheets."""
-    return " ".join((cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell).split())
+    return " ".join(_without_apostrophe(cell).split())
+
+
+def _source_synonyms(sources: list[str], targets: list[str]) -> list[str]:
+    """A bar that the translation lacks is no part of the term."""
+    parts = [part.strip() for source in sources for part in source.split("|")]
+    return parts if targets and all(parts) and "|" not in "".join(targets) else sources
 
 
 def _alternatives(terms: list[str], sources: list[str]) -> tuple[str, ...]:

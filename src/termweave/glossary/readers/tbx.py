@@ -6,22 +6,24 @@ from typing import TYPE_CHECKING
 
 from termweave.errors import InputError
 from termweave.files import StrPath
-from termweave.glossary.entries import Entry
+from termweave.glossary.entries import Entry, Skip
 from termweave.glossary.readers.labels import forbids, gender, language_named, part_of_speech, serving
 from termweave.xml import parse_xml
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+EXACT = "x-exact"  # termweave's own category, since the standard has none for "never inflected"
+_LANGUAGE, _SPACE = (f"{{http://www.w3.org/XML/1998/namespace}}{name}" for name in ("lang", "space"))
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus", "Status", "status")
-_CATEGORIES = {"partOfSpeech", "grammaticalGender", "note", "definition", "forbidden", "Translation needed", *_STATUSES}
+_CATEGORIES = {"partOfSpeech", "grammaticalGender", "note", "definition", "forbidden", "Translation needed", EXACT}
+_CATEGORIES.update(_STATUSES)
 
 Facts = dict[str, str]  # data categories, each named by its element's `type` or else by its tag
 Term = tuple[str, Facts]
 
 
-def read_tbx(text: str, source: str, target: str, path: StrPath) -> Iterator[Entry]:
+def read_tbx(text: str, source: str, target: str, path: StrPath, skip: Skip = None) -> Iterator[Entry]:
     """An entry for each source term of a concept, a deprecated one too, since texts may still use it."""
     root = parse_xml(text, path)
     if _name(root.tag) not in ("martif", "tbx", "TBX"):
@@ -39,7 +41,10 @@ def read_tbx(text: str, source: str, target: str, path: StrPath) -> Iterator[Ent
         terms, facts = _read_concept(concept)
         sources = [term for label in source_labels for term in terms.get(label, ())]
         targets = next(filter(None, map(terms.get, target_labels)), [])
-        yield from _entries(sources, targets, facts, concept.get("weblate-flags", ""))
+        entries = _entries(sources, targets, facts, concept.get("weblate-flags", ""))
+        if skip and not entries and (lone := sources or targets):
+            skip(lone[0][0])
+        yield from entries
 
 
 def _read_concept(concept: "_Element") -> tuple[dict[str, list[Term]], Facts]:
@@ -74,7 +79,8 @@ def _entries(sources: list[Term], targets: list[Term], facts: Facts, flags: str)
     kinds = ((text, part_of_speech(about.get("partOfSpeech", kind))) for text, about in sources)
     preferred = next((about for text, about in targets if (text,) == accepted[:1] and not keep), {})
     its_gender = gender(preferred.get("grammaticalGender", ""))
-    return [Entry(text, (text,) if keep else accepted, forbidden, False, own, note, its_gender) for text, own in kinds]
+    exact = facts.get(EXACT) == "yes"
+    return [Entry(text, (text,) if keep else accepted, forbidden, exact, own, note, its_gender) for text, own in kinds]
 
 
 def _status(about: Facts) -> str:
@@ -94,5 +100,5 @@ def _name(tag: object) -> str:
 
 
 def _text(element: "_Element") -> str:
-    text = element.xpath("string()") if len(element) else element.text
-    return " ".join(str(text or "").split())
+    text = str(element.xpath("string()") if len(element) else element.text or "")
+    return text.strip() if element.get(_SPACE) == "preserve" else " ".join(text.split())

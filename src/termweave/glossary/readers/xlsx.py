@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from termweave.errors import InputError, LimitError
 from termweave.files import MEBIBYTE, StrPath
-from termweave.glossary.entries import Entry
+from termweave.glossary.entries import Entry, Skip
 from termweave.glossary.readers.tables import Table
 from termweave.xml import open_zip
 
@@ -16,7 +16,7 @@ MAX_CELLS = 20_000_000
 _CELL_WITH_VALUE = re.compile(rb"""<(?:\w+:)?c\s(?>[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'])[^<>]*+(?<!/)>""")
 
 
-def read_xlsx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[Entry]:
+def read_xlsx(data: bytes, source: str, target: str, path: StrPath, skip: Skip = None) -> Iterator[Entry]:
     """The visible sheets that have a header for the pair, or else all those without a header."""
     tables, errors = [], []
     for sheet in read_sheets(data, path):
@@ -29,7 +29,7 @@ def read_xlsx(data: bytes, source: str, target: str, path: StrPath) -> Iterator[
     if errors and not headed:
         raise errors[0]
     for table in headed or tables:
-        yield from table.entries()
+        yield from table.entries(skip)
 
 
 def read_sheets(data: bytes, path: StrPath) -> list[list[list[object]]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from termweave.errors import InputError, LimitError
 from termweave.glossary.readers.xlsx import cell_text, read_sheets
+from termweave.glossary.writers import write_text
 from termweave.projects.review.rows import Answer, Row, RowId
 
 LONGEST_CELL = 32_767  # Excel's
@@ -87,10 +88,7 @@ def write(rows: Sequence[Row], pair: tuple[str, str]) -> bytes:
                 row.close_match,
             )
             for column, cell in enumerate((*cells, row.file, row.key, str(row.id))):
-                if cell.startswith("<r>") and cell.endswith("</r>"):  # the library would take it for its own markup
-                    sheet.write_rich_string(number, column, cell[:1], cell[1:2], cell[2:], styles[column])
-                else:
-                    sheet.write_string(number, column, cell, styles[column])
+                write_text(sheet, number, column, cell, styles[column])
         approved = list(_WIDTHS).index("Approved")
         choice = {"validate": "list", "source": ["yes"], "show_error": False}
         sheet.data_validation(1, approved, max(len(rows), 1), approved, choice)

@@ -5,9 +5,10 @@ from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field, field_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
 from termweave.documents.markup.fragments import read_html
+from termweave.documents.registry import EXTENSIONS
 from termweave.languages.codes import english_name
 from termweave.server.api import texts
 from termweave.server.api.translating import RequestedGlossaries, Translated, check_size
@@ -19,6 +20,11 @@ from termweave.server.http.refusals import Refusal
 from termweave.server.service import ClientCheck, TheService
 
 router = APIRouter()
+
+_OWN_CODES = {"zt": "zh-Hant", "pb": "pt-BR"}  # the names of LibreTranslate's models, which its clients still send
+_TYPING_PAUSE = 500  # milliseconds
+
+Code = Annotated[str, AfterValidator(lambda code: _OWN_CODES.get(code.lower(), code))]
 
 
 def _keyed(model: type[Fields]) -> Any:
@@ -45,14 +51,19 @@ class Texts(Fields):
 
 
 class LibrePair(Fields):
-    source: str = Field(examples=["en", "auto"])
-    target: str = Field(examples=["de"])
+    source: Code = Field(examples=["en", "auto"])
+    target: Code = Field(examples=["de"])
     api_key: str | None = None
 
 
 class LibreRequest(Texts, LibrePair):
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, ge=0, lt=limits.BEAM)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in given.items() if value != "" or name not in ("format", "alternatives")}
 
 
 class FileRequest(Uploaded, LibrePair):
@@ -76,6 +87,22 @@ class LibreLanguage(BaseModel):
     code: str
     name: str
     targets: list[str]
+
+
+class Named(BaseModel):
+    code: str
+    name: str
+
+
+class LibreSettings(BaseModel):
+    charLimit: int = limits.CHARACTERS
+    frontendTimeout: int = _TYPING_PAUSE
+    apiKeys: bool
+    keyRequired: bool
+    suggestions: bool = False
+    filesTranslation: bool = True
+    supportedFilesFormat: Sequence[str] = EXTENSIONS
+    language: dict[str, Named] = Field(description="The `source` and `target` to offer first.")
 
 
 def _detected(guess: Guess) -> Detected:
@@ -117,6 +144,18 @@ async def libre_languages(service: TheService) -> list[LibreLanguage]:
         LibreLanguage(code=code, name=english_name(code), targets=catalogue.targets.get(code, []))
         for code in dict.fromkeys([*catalogue.targets, *catalogue.all_targets])
     ]
+
+
+@router.get("/frontend/settings")
+async def libre_settings(service: TheService) -> LibreSettings:
+    source, target = (Named(code=code, name=english_name(code)) for code in service.catalogue.pairs[0])
+    needs_key = service.needs_key
+    return LibreSettings(apiKeys=needs_key, keyRequired=needs_key, language={"source": source, "target": target})
+
+
+@router.post("/suggest", include_in_schema=False)
+async def libre_suggest() -> None:
+    raise Refusal(403, "this server takes no suggestions; add the term to a glossary")
 
 
 @router.post("/detect", openapi_extra=Texts.documented())

@@ -1,5 +1,6 @@
 """A request's fields. Clients send the same ones as JSON, as a form or in the query, whatever the method."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
@@ -17,6 +18,7 @@ from termweave.server.http import limits
 JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
 _FORM_FIELDS = limits.TEXTS + 100
 _NAME_LENGTH = 255
+_ITEM = re.compile(r"(?P<list>\w+)\[(?P<index>\d{0,6})\](?:\.(?P<dotted>\w+)|\[(?P<bracketed>\w+)\])?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,7 @@ class Fields(BaseModel):
     @classmethod
     def parse(cls, given: dict[str, Any]) -> Self:
         values = {}
-        for name, value in given.items():
+        for name, value in _with_lists(given).items():
             if isinstance(value, _Repeated) and name not in cls.lists:
                 value = value[0] if len(value) == 1 else value
                 if value == "" and (field := cls.model_fields.get(name)) and not field.is_required():
@@ -133,6 +135,24 @@ def _form(data: bytes) -> dict[str, Any]:
     except ValueError:
         raise LimitError(f"the form is past the limit of {_FORM_FIELDS:,} fields") from None
     return fields
+
+
+def _with_lists(given: dict[str, Any]) -> dict[str, Any]:
+    """A form spells a list as `q[]` or `q[0]`, and one of objects as `dictionaries[0].entries` or `…[0][entries]`."""
+    fields: dict[str, Any] = {}
+    lists: dict[str, dict[tuple[int, int], Any]] = {}
+    for name, values in given.items():
+        if not (isinstance(values, _Repeated) and (item := _ITEM.fullmatch(name))):
+            fields[name] = values
+            continue
+        items = lists.setdefault(item["list"], {})
+        for repeat, value in enumerate(values):
+            place = int(item["index"] or 0), repeat
+            if not (field := item["dotted"] or item["bracketed"]):
+                items[place] = value
+            elif isinstance(members := items.setdefault(place, {}), dict):
+                members[field] = value
+    return fields | {name: [items[place] for place in sorted(items)] for name, items in lists.items()}
 
 
 def _inline(schema: Any, definitions: dict[str, Any]) -> Any:

@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse
 
 from termweave.errors import LimitError
 
-_LIBRE_ROUTES = frozenset({"translate", "languages", "detect", "translate_file", "download_file"})
+_LIBRE_ROUTES = frozenset({"translate", "languages", "detect", "translate_file", "download_file", "suggest"})
 
 
 class Refusal(HTTPException):

@@ -47,7 +47,8 @@ class Database:
             connection.row_factory = sqlite3.Row
             if write:
                 connection.executescript(
-                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON"
+                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;"
+                    "PRAGMA cache_spill = OFF"  # or a long write would keep readers out before it commits
                 )
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from termweave.errors import InputError, LimitError
-from termweave.glossary.entries import Entry
+from termweave.glossary.entries import Entry, Skip
 from termweave.glossary.glossary import Glossary
 from termweave.glossary.readers.reading import read_entries
 from termweave.server.catalogue import FEW_PAIRS, Catalogue, Pair, spell, split_pair
@@ -56,13 +56,17 @@ def _names_no_languages(path: Path) -> bool:
         return False
 
 
-def read_uploaded(data: bytes, name: str, source: str, target: str) -> list[Entry]:
-    """The readers take a path. Of the client's file name, only a plain extension goes into it."""
+def read_uploaded(
+    data: bytes, name: str, source: str, target: str, merge: bool = True, skip: Skip = None
+) -> list[Entry]:
+    """With `merge`, rows for the same term become one entry."""
+    # The readers take a path. Of the client's file name, only a plain extension goes into it.
     extension = re.search(r"\.[A-Za-z0-9]{1,8}\Z", name)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"glossary{extension[0] if extension else ''}")
         path.write_bytes(data)
         try:
-            return list(Glossary.load(path, source=source, target=target))
+            entries = read_entries(path, source, target, skip=skip)
+            return list(Glossary(entries) if merge else entries)
         except InputError as error:
             raise type(error)(error.cause, name, error.line) from error

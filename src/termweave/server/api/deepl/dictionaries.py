@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -11,8 +10,7 @@ from termweave.glossary.entries import MAX_TERM_LENGTH
 from termweave.languages.codes import base, normalise
 from termweave.server.catalogue import Pair
 from termweave.server.http import limits
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")  # DeepL's client refuses to read these back
+from termweave.server.storage.glossary_edits import CONTROL
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +60,7 @@ def _rows(text: str, format: str) -> Iterator[tuple[int, list[str]]]:
 def _fault(cells: list[str], format: str) -> str | None:
     if len(cells) != 2 or not all(cells):
         return f"must be a source term, one {'tab' if format == 'tsv' else 'comma'} and a target term"
-    if any(map(_CONTROL.search, cells)):
+    if any(map(CONTROL.search, cells)):
         return "has a control character in a term"
     if any(len(term) > MAX_TERM_LENGTH or len(term.encode()) > limits.TERM_BYTES for term in cells):
         return f"has a term past the limit of {MAX_TERM_LENGTH:,} characters or {limits.TERM_BYTES:,} bytes"
@@ -71,7 +69,3 @@ def _fault(cells: list[str], format: str) -> str | None:
 
 def to_tsv(entries: Mapping[str, str]) -> str:
     return "\n".join(map("\t".join, entries.items()))
-
-
-def from_tsv(text: str) -> dict[str, str]:
-    return dict(line.split("\t") for line in text.split("\n"))

@@ -6,14 +6,16 @@ from fastapi import APIRouter, Response
 from pydantic import AfterValidator, BaseModel, Field
 
 from termweave.errors import InputError
+from termweave.glossary.entries import Entry
 from termweave.languages.codes import base
 from termweave.server.api.deepl import dictionaries
 from termweave.server.catalogue import Pair
 from termweave.server.http import limits
 from termweave.server.http.bodies import JSON, Fields, Query, parsed
 from termweave.server.http.keys import HEADER_KEY
-from termweave.server.service import TheService
-from termweave.server.storage.glossary_store import StoredGlossary
+from termweave.server.service import Service, TheService
+from termweave.server.storage.glossary_edits import preferred_targets
+from termweave.server.storage.glossary_store import StoredGlossary, by_pair
 
 router = APIRouter(dependencies=[HEADER_KEY])
 
@@ -99,15 +101,27 @@ def _info(pair: Pair, count: int) -> DictionaryInfo:
 
 
 def _v3(stored: StoredGlossary) -> GlossaryV3:
-    infos = [_info(pair, count) for pair, count in stored.counts.items()]
+    infos = [_info(pair, own.terms) for pair, own in stored.dictionaries.items()]
     return GlossaryV3(glossary_id=stored.id, name=stored.name, creation_time=stored.created, dictionaries=infos)
 
 
 def _v2(stored: StoredGlossary) -> GlossaryV2:
-    if len(stored.counts) != 1:
-        raise InputError(f"the glossary has {len(stored.counts)} dictionaries, so only /v3/glossaries can show it")
+    if len(stored.dictionaries) != 1:
+        count = len(stored.dictionaries)
+        raise InputError(f"the glossary has {count} dictionaries, so only /v3/glossaries can show it")
     glossary = _v3(stored)
     return GlossaryV2(**dict(glossary), **dict(glossary.dictionaries[0]))
+
+
+def _create(service: Service, name: str, given: list[Entries]) -> StoredGlossary:
+    targets = by_pair(one.read() for one in given)
+    entries = {pair: [Entry(term, (target,)) for term, target in own.items()] for pair, own in targets.items()}
+    return service.store.create(name, entries)
+
+
+def _tsv(service: Service, id: str, pair: Pair) -> str:
+    service.store.get(id, pair)
+    return dictionaries.to_tsv(preferred_targets(service.store.entries(id, pair).values()))
 
 
 @router.get("/v2/glossary-language-pairs")
@@ -118,12 +132,12 @@ def list_glossary_pairs(service: TheService) -> dict[str, list[LanguagePair]]:
 
 @router.post("/v2/glossaries", status_code=201, openapi_extra=NewV2.documented())
 def create_glossary_v2(asked: Annotated[NewV2, parsed(NewV2)], service: TheService) -> GlossaryV2:
-    return _v2(service.store.create(asked.name, [asked.read()]))
+    return _v2(_create(service, asked.name, [asked]))
 
 
 @router.get("/v2/glossaries")
 def list_glossaries_v2(service: TheService) -> dict[str, list[GlossaryV2]]:
-    return {"glossaries": [_v2(stored) for stored in service.store.all() if len(stored.counts) == 1]}
+    return {"glossaries": [_v2(stored) for stored in service.store.all() if len(stored.dictionaries) == 1]}
 
 
 @router.get("/v2/glossaries/{id}")
@@ -134,7 +148,7 @@ def get_glossary_v2(id: str, service: TheService) -> GlossaryV2:
 @router.get("/v2/glossaries/{id}/entries", response_class=Response, responses={200: {"content": {_TSV: {}}}})
 def get_entries_v2(id: str, service: TheService) -> Response:
     glossary = _v2(service.store.get(id))
-    return Response(service.store.entries(id, (glossary.source_lang, glossary.target_lang)), media_type=_TSV)
+    return Response(_tsv(service, id, (glossary.source_lang, glossary.target_lang)), media_type=_TSV)
 
 
 @router.delete("/v2/glossaries/{id}", status_code=204)
@@ -145,7 +159,7 @@ def delete_glossary(id: str, service: TheService) -> None:
 
 @router.post("/v3/glossaries", status_code=201, openapi_extra=NewV3.documented())
 def create_glossary(asked: Annotated[NewV3, parsed(NewV3)], service: TheService) -> GlossaryV3:
-    return _v3(service.store.create(asked.name, [one.read() for one in asked.dictionaries]))
+    return _v3(_create(service, asked.name, asked.dictionaries))
 
 
 @router.get("/v3/glossaries")
@@ -167,13 +181,14 @@ def change_glossary(id: str, asked: Annotated[Change, parsed(Change)], service: 
 @router.get("/v3/glossaries/{id}/entries", openapi_extra=Languages.documented())
 def get_entries(id: str, asked: Annotated[Languages, parsed(Languages)], service: TheService) -> EntriesV3:
     source, target = asked.pair
-    entries = service.store.entries(id, asked.pair)
+    entries = _tsv(service, id, asked.pair)
     return EntriesV3(dictionaries=[Entries(source_lang=source, target_lang=target, entries=entries)])
 
 
 @router.put("/v3/glossaries/{id}/dictionaries", openapi_extra=Entries.documented())
 def replace_dictionary(id: str, asked: Annotated[Entries, parsed(Entries)], service: TheService) -> DictionaryInfo:
-    return _info(asked.pair, service.store.update(id, None, [asked.read()], merge=False).counts[asked.pair])
+    stored = service.store.update(id, None, [asked.read()], merge=False)
+    return _info(asked.pair, stored.dictionaries[asked.pair].terms)
 
 
 @router.delete("/v3/glossaries/{id}/dictionaries", status_code=204, openapi_extra=Languages.documented())
