@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from termweave.backends.endpoint.settings import Endpoint
+    from termweave.backends.protocol import Context
     from termweave.errors import InputError, ModelError, TermweaveError
     from termweave.glossary.entries import Entry
     from termweave.glossary.glossary import Glossary
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Alignment",
+    "Context",
+    "Endpoint",
     "Entry",
     "Glossary",
     "InputError",
@@ -33,6 +37,7 @@ def __getattr__(name: str) -> Any:
     if name in __all__:
         for module in (
             "errors",
+            "backends.endpoint.settings",
             "glossary.entries",
             "glossary.glossary",
             "translation.results",

@@ -25,6 +25,10 @@ class ModelError(TermweaveError):
     """A model can't be found or read, or doesn't do what was asked of it."""
 
 
+class EndpointError(ModelError):
+    """A language model's server can't be reached, or refuses. The message never holds the key."""
+
+
 class MissingExtraError(TermweaveError):
     """The job needs an optional part of the installation."""
 

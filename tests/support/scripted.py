@@ -10,7 +10,7 @@ from termweave.languages import language_of
 class ScriptedBackend:
     """`script` takes a `Request`, and gives a text or a `Candidate`. `score` takes a source and a target."""
 
-    name, window, calibration = "scripted", 8, Calibration()
+    name, fingerprint, window, calibration = "scripted", "scripted", 8, Calibration()
 
     def __init__(self, script, capabilities=Capability.NONE, pair=("en", "de"), score=lambda source, target: 0.0):
         self.script, self.capabilities, self.score, self.requests = script, capabilities, score, []

@@ -127,6 +127,7 @@ class Backend(Protocol):
     """Serves one language pair, to any number of threads."""
 
     name: str
+    fingerprint: str  # changes when its model does
     pair: tuple[str, str]  # as tags, such as "pt-BR"
     pairs: tuple[tuple[str, str], ...]  # all that `with_pair` takes
     source: Language

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Context, Option
 from typer.core import TyperCommand
 
+from termweave.backends.endpoint.settings import KEY_VARIABLE, MOST_PARALLEL, Endpoint
 from termweave.cli.console import say
 from termweave.encoding import assuming
 from termweave.errors import InputError
+from termweave.files import MEBIBYTE, read_text
 from termweave.glossary.glossary import Glossary
 from termweave.languages.codes import normalise
 
@@ -43,9 +45,28 @@ def load_translator(
 ) -> "Translator":
     from termweave.translation.translator import Translator
 
-    if source and target:
+    if source and target and not options.get("endpoint"):
         announce(source, target, models or (), via)
     return Translator.load(models, source=source, target=target, via=via, **options)
+
+
+def endpoint_of(url: str | None, prompt: Path | None, parallel: int | None, timeout: float | None) -> Endpoint | None:
+    """Only the command line names one, so that no file from elsewhere can send a user's text or key away."""
+    settings: dict[str, Any] = {"prompt": prompt, "parallel": parallel, "timeout": timeout}
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if url is None:
+        if settings:
+            raise InputError(f"--{next(iter(settings))} works only with --endpoint")
+        return None
+    if prompt:
+        from termweave.backends.endpoint.prompt import Prompt
+
+        template = read_text(prompt, MEBIBYTE)
+        try:
+            settings["prompt"] = Prompt(template).template
+        except InputError as error:
+            raise InputError(error.cause, prompt, error.line) from error
+    return Endpoint(url, **settings)
 
 
 def announce(source: str, target: str, models: Sequence[str] = (), via: str | None = None) -> None:
@@ -91,6 +112,18 @@ Dialects = Annotated[
 ]
 Placeholders = Annotated[
     list[str] | None, Option("--placeholder", metavar="PATTERN", help="A regular expression for more text to keep.")
+]
+_LANGUAGE_MODEL: dict[str, Any] = {"rich_help_panel": "A language model"}
+_ENDPOINT = f"An OpenAI-compatible server that has --model. Any key goes in {KEY_VARIABLE}."
+EndpointUrl = Annotated[str | None, Option("--endpoint", metavar="URL", help=_ENDPOINT, **_LANGUAGE_MODEL)]
+PromptFile = Annotated[
+    Path | None, Option("--prompt", metavar="FILE", help="A template in place of termweave's.", **_LANGUAGE_MODEL)
+]
+Parallel = Annotated[
+    int | None, Option(min=1, max=MOST_PARALLEL, help="How many requests run at once; 4 by default.", **_LANGUAGE_MODEL)
+]
+Timeout = Annotated[
+    float | None, Option(metavar="SECONDS", help="How long one answer may take; 120 by default.", **_LANGUAGE_MODEL)
 ]
 Precision = Annotated[Literal["int8", "float32"], Option(help="The arithmetic of the CPU engine.")]
 Device = Annotated[Literal["cpu", "cuda"], Option(help="cuda runs the PyTorch models in half precision.")]

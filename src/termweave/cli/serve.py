@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Option
 
+from termweave.cli import options
 from termweave.cli.options import Device, Encoding, Precision, Threads, announce
 from termweave.errors import InputError
 from termweave.files import user_folder
@@ -36,6 +37,10 @@ def command(
     precision: Precision = "int8",
     device: Device = "cpu",
     threads: Threads = None,
+    endpoint: options.EndpointUrl = None,
+    prompt: options.PromptFile = None,
+    parallel: options.Parallel = None,
+    timeout: options.Timeout = None,
 ) -> None:
     """Serve DeepL's and LibreTranslate's APIs, and a page for people."""
     from termweave.server.catalogue import Catalogue, split_pair
@@ -49,13 +54,14 @@ def command(
         raise InputError("an API key must be of ASCII letters, digits or signs, without spaces")
     if keys and no_api_key:
         raise InputError("--no-api-key contradicts the key in --api-key or TERMWEAVE_API_KEY")
+    server = options.endpoint_of(endpoint, prompt, parallel, timeout)
     with bind(host, port, open_to_others=bool(keys) or no_api_key) as listener, suppress(KeyboardInterrupt):
         database = Database(data or user_folder("data"))
         models = model or [_DEFAULT_MODEL]
         for pair, name in map(split_pair, models):
-            if pair and not name:
+            if pair and not (name or server):
                 announce(*pair)
-        catalogue = Catalogue(models, via, precision=precision, device=device, threads=threads)
+        catalogue = Catalogue(models, via, precision=precision, device=device, threads=threads, endpoint=server)
         _start_log(log)
         service = Service(catalogue, database, glossary or [], keys)
         # uvicorn raises the signal again once it has stopped, and that is no failure.

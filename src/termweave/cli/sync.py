@@ -32,17 +32,21 @@ def command(
     threads: options.Threads = None,
     encoding: options.Encoding = None,
     path: ProjectPath = None,
+    endpoint: options.EndpointUrl = None,
+    prompt: options.PromptFile = None,
+    parallel: options.Parallel = None,
+    timeout: options.Timeout = None,
 ) -> None:
     """Translate what is new or changed in a project. A person's translation is never replaced."""
-    project = Project.open(path)
-    if model or via:
+    project, server = Project.open(path), options.endpoint_of(endpoint, prompt, parallel, timeout)
+    if model or via or server:
         own = {
-            name: replace(target, model=tuple(model or target.model), via=via or target.via)
+            name: replace(target, model=tuple(model or target.model), via=via if via or server else target.via)
             for name, target in project.settings.targets.items()
         }
         project = Project(replace(project.settings, targets=own))
     with rare_collection():
-        models = Models(threads, lambda legs: say(f"termweave: {legs}"))
+        models = Models(threads, lambda legs: say(f"termweave: {legs}"), server)
         sync = Sync(project, models, refresh, dry_run, not encoding, warn, lambda link: progress(link.place.file))
         outcomes = sync.run(languages_of(project, targets))
     done = [outcome for outcome in outcomes if (outcome.counts or outcome.is_changed) and not outcome.is_skipped]

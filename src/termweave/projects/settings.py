@@ -143,6 +143,8 @@ def _checked(table: Any, kinds: Mapping[str, type], where: str, required: String
             advice = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(kinds)}"
             if where and name in _KEYS | _LANGUAGE_KEYS:
                 advice = "move it above the first table"
+            if name == "endpoint":
+                advice = "a project can't say where its text and your key are sent, so give sync --endpoint"
             raise InputError(f"unknown key {name!r}{where}; {advice}")
         if kinds[name] is tuple and isinstance(value, str):
             value = (value,)

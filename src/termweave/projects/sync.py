@@ -25,6 +25,7 @@ from termweave.projects.updating.result import Updated
 from termweave.translation.memory import Streams
 
 if TYPE_CHECKING:
+    from termweave.backends.endpoint.settings import Endpoint
     from termweave.translation.translator import Translator
 
 Load = Callable[[Strings, str, str, str | None], Streams]  # takes models, the two languages, and any between them
@@ -46,8 +47,13 @@ class Outcome:
 class Models:
     """Loads each model once, and only when it is asked for. `announce` is told of a default before that."""
 
-    def __init__(self, threads: int | None = None, announce: Callable[[str], None] = lambda legs: None) -> None:
-        self._threads, self._announce = threads, announce
+    def __init__(
+        self,
+        threads: int | None = None,
+        announce: Callable[[str], None] = lambda legs: None,
+        endpoint: "Endpoint | None" = None,
+    ) -> None:
+        self._threads, self._announce, self._endpoint = threads, announce, endpoint
         self._loaded: dict[object, Translator] = {}
 
     def __call__(self, models: Strings, source: str, target: str, via: str | None) -> "Translator":
@@ -57,9 +63,11 @@ class Models:
         # Only a model that is named has other pairs, and Firefox's name stands for one model for each.
         key = models, via, None if models and FIREFOX not in models else target
         if key not in self._loaded:
-            if not models:
+            if not (models or self._endpoint):
                 self._announce(describe(route(source, target, via=via)))
-            self._loaded[key] = Translator.load(models, source=source, target=target, via=via, threads=self._threads)
+            self._loaded[key] = Translator.load(
+                models, source=source, target=target, via=via, threads=self._threads, endpoint=self._endpoint
+            )
         loaded = self._loaded[key]
         return loaded if loaded.target == target else loaded.with_pair(source, target)
 

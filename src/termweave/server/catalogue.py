@@ -35,6 +35,13 @@ class Catalogue:
         loaded: dict[tuple[str, str], Translator] = {}
         named: set[Pair] = set()
         for only, name in map(split_pair, models):
+            if options.get("endpoint"):
+                if not (only and name) or via:
+                    raise InputError("with --endpoint, name each pair and its model, as in --model en-de=NAME")
+                if (first := loaded.get((name, ""))) is None:  # its pairs share the limit on parallel requests
+                    first = loaded[name, ""] = Translator.load(name, source=only[0], target=only[1], **options)
+                self._models[only] = first
+                continue
             legs = route(*only, [name] if name else []) if only else ()
             if only and len(legs) > 1:
                 named.add(only)

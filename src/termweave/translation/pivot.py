@@ -39,6 +39,7 @@ class Pivot:
     def __init__(self, first: Backend, second: Backend) -> None:
         self.first, self.second = first, second
         self.name = f"{first.name}, then {second.name}"
+        self.fingerprint = f"{first.fingerprint}, {first.pair[1]}, {second.fingerprint}"
         self.pair = first.pair[0], second.pair[1]
         self.pairs = pairs_through(first.pairs, second.pairs, first.pair[1])
         self.source, self.target = first.source, second.target

@@ -11,6 +11,7 @@ from typing import Literal
 from warnings import warn
 
 from termweave.alignment.symmetrise import grow_diag_final_and
+from termweave.backends.endpoint.settings import Endpoint
 from termweave.backends.local.backend import LocalBackend
 from termweave.backends.protocol import Backend, Capability, Context, Submit
 from termweave.checkpoints.checkpoint import Checkpoint
@@ -61,17 +62,20 @@ class Translator:
         device: Literal["cpu", "cuda"] = "cpu",
         threads: int | None = None,
         shortcuts: bool = True,
+        endpoint: str | Endpoint | None = None,
     ) -> "Translator":
         """`model` is a Hugging Face name or a folder, or several for an ensemble; without one, the pair's default.
 
         A language may be left out where the model leaves no choice. With `via`, text goes through that language, and
         two models take a step each. Without `shortcuts`, search keeps its full beam, the output layer scores every
-        token, and repeated sentences are translated again.
+        token, and repeated sentences are translated again. With an `endpoint`, `model` is a language model there.
         """
         if threads is not None and threads < 1:
             raise InputError("threads must be at least 1")
         source, target, via = (language and normalise(language) for language in (source, target, via))
         names = [model] if isinstance(model, str | os.PathLike) else list(model or ())
+        if endpoint is not None:
+            return cls(_at_endpoint(endpoint, names, source, target, via), shortcuts)
         if not (source and target):
             source, target = _only_pair(names, source, target, via)
         legs = route(source, target, names, via)
@@ -257,6 +261,19 @@ def _with_glossaries(
         if text is ... or own is ...:
             raise InputError("a list of glossaries must have one for each text")
         yield text, own
+
+
+def _at_endpoint(
+    endpoint: str | Endpoint, names: list[StrPath], source: str | None, target: str | None, via: str | None
+) -> Backend:
+    from termweave.backends.endpoint.backend import EndpointBackend
+
+    if len(names) != 1 or not (source and target):
+        raise InputError("an endpoint needs both languages (--from and --to), and one of its models (--model)")
+    if via:
+        raise InputError("--via doesn't work with an endpoint, whose model translates any pair in one step")
+    settings = Endpoint(endpoint) if isinstance(endpoint, str) else endpoint
+    return EndpointBackend(settings, str(names[0]), (source, target))
 
 
 def _only_pair(names: list[StrPath], source: str | None, target: str | None, via: str | None) -> tuple[str, str]:

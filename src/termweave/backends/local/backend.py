@@ -43,6 +43,7 @@ class LocalBackend:
         self._members, self._shortcuts, self._stored = members, shortcuts, stored
         self._scheduler = scheduler or _scheduler_for(models)
         self.name, self.pair, self.pairs = checkpoint.name, pair, checkpoint.pairs
+        self.fingerprint = "+".join(one.fingerprint for one, _ in members)
         self.source, self.target = map(language_of, pair)
         self.term_method: str | None = checkpoint.terms.method if checkpoint.terms else None
         self.capabilities = ~(Capability.INSTRUCT | (Capability.NONE if checkpoint.terms else Capability.TERMS))

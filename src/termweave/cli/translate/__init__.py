@@ -51,12 +51,17 @@ def command(
     device: options.Device = "cpu",
     threads: options.Threads = None,
     shortcuts: options.Shortcuts = True,
+    endpoint: options.EndpointUrl = None,
+    prompt: options.PromptFile = None,
+    parallel: options.Parallel = None,
+    timeout: options.Timeout = None,
 ) -> None:
     """Translate text or files, obeying a glossary."""
     file = None if file == Path("-") else file
     check_method(terms)
     documents.check_syntax(dialect or (), placeholder or ())
-    references = [*(glossary or ()), *(memory or ())]
+    server = options.endpoint_of(endpoint, prompt, parallel, timeout)
+    references = [*(glossary or ()), *(memory or ()), prompt]
     if missing := next((path for path in (file, *references) if path and not path.exists()), None):
         raise InputError("can't be read: No such file or directory", missing)
     folder = file if file and file.is_dir() else None
@@ -70,14 +75,15 @@ def command(
         format, by_line = format or ("text" if by_line else None), False
     if n_best > 1 and not by_line:
         raise InputError("--n-best works only for plain text and .jsonl: a document holds one translation")
-    guard = Guard(*references, models=model)
+    if n_best > 1 and server:
+        raise InputError("--n-best doesn't work with an endpoint, which gives one translation")
+    guard = Guard(*references, models=None if server else model)
     if not folder:
         output = _claim_outputs(guard, file, output, report)
     lines = read_input(file, has_records) if by_line else None
 
-    translator = options.load_translator(
-        model, source, target, via, precision=precision, device=device, threads=threads, shortcuts=shortcuts
-    )
+    loading = {"precision": precision, "device": device, "threads": threads, "shortcuts": shortcuts}
+    translator = options.load_translator(model, source, target, via, endpoint=server, **loading)
     pair = translator.source, translator.target
     settings = {"terms": terms, "beam": beam, "n_best": n_best, "formality": formality}
     session = Session(translator, options.load_glossaries(glossary, *pair), settings, overwrite)

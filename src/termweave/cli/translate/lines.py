@@ -11,6 +11,7 @@ from itertools import count, tee
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from termweave.backends.protocol import Context
 from termweave.cli.console import STANDARD_INPUT, progress
 from termweave.cli.outputs import open_translation
 from termweave.cli.translate.session import Session
@@ -19,6 +20,7 @@ from termweave.corpora.streams import read_lines, split_lines
 from termweave.encoding import decode_stream
 from termweave.glossary.glossary import Glossary
 from termweave.translation.code_changes import code_changes
+from termweave.translation.prepare.context import neighbours
 from termweave.translation.prepare.segments import check_text
 from termweave.translation.results import Translation
 
@@ -64,9 +66,10 @@ def translate_lines(session: Session, given: Input, output: Path | None) -> None
         progress(given.name, shown=not file.isatty()) as show,  # on a terminal, the translations show the progress
     ):
         for batch in given.batches:
-            lines, for_texts, for_terms = tee(batch, 3)
+            lines, for_texts, for_terms, for_contexts = tee(batch, 4)
             glossaries = (Glossary.layered(session.glossary, line.terms) for line in for_terms)
-            results = stream((line.source for line in for_texts), glossaries, **session.settings)
+            texts, contexts = (line.source for line in for_texts), _contexts(for_contexts)
+            results = stream(texts, glossaries, contexts=contexts, **session.settings)
             with closing(results) if isinstance(results, Generator) else nullcontext():
                 for result, line in zip(results, lines, strict=True):
                     text = _output_line(line, result, session.settings["n_best"])
@@ -75,6 +78,13 @@ def translate_lines(session: Session, given: Input, output: Path | None) -> None
                     warnings = (*result.warnings, *code_changes(line.source, result))
                     report(replace(result, warnings=warnings), f"line {line.number}")
                     show(next(done), given.total)
+
+
+def _contexts(lines: Iterable[Line]) -> Iterator[Context]:
+    lines, beside = tee(lines)
+    for line, context in zip(lines, neighbours(line.source for line in beside), strict=True):
+        comment = line.record and line.record.get("comment")
+        yield replace(context, comment=comment) if isinstance(comment, str) else context
 
 
 def _output_line(line: Line, result: Translation, n_best: int) -> str:

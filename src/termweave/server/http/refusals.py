@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from termweave.errors import LimitError
+from termweave.errors import EndpointError, LimitError
 
 _LIBRE_ROUTES = frozenset({"translate", "languages", "detect", "translate_file", "download_file", "suggest"})
 
@@ -29,8 +29,10 @@ def problems(model: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
 
 
 def refuse(path: str, error: Exception) -> JSONResponse:
-    """The answer to a `Refusal`, or to a `TermweaveError`, which is the client's fault."""
-    if not isinstance(error, HTTPException):
+    """The answer to a `Refusal`, or to a `TermweaveError`, which is the client's fault unless it is an endpoint's."""
+    if isinstance(error, EndpointError):
+        error = Refusal(502, str(error))
+    elif not isinstance(error, HTTPException):
         error = Refusal(413 if isinstance(error, LimitError) else 400, str(error))
     status = error.status_code
     if path.strip("/").partition("/")[0] in _LIBRE_ROUTES:
