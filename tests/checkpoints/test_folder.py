@@ -85,8 +85,8 @@ def test_a_writer_stopped_at_any_file_leaves_a_whole_model(tmp_path, monkeypatch
 
 
 def test_a_later_format_is_refused(tmp_path):
-    (tmp_path / "model.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(ModelError, match="has model format 2, not 1; upgrade termweave"):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(ModelError, match="has model format 3, not 2; upgrade termweave"):
         load_checkpoint(tmp_path)
 
 

@@ -23,6 +23,8 @@ TOY_LAYOUTS = {
     "t5-gated": {**_T5, "gated": True, "activation": "gelu_tanh", "tied": "none", "head_width": 12},
     "marian": {"pre_norm": False, "activation": "swish", "output_bias": True, "embedding_scale": 4.0, "tied": "target"},
     "m2m100": {"positions": "m2m100", "activation": "gelu", "embedding_scale": 4.0},
+    "firefox": {"pre_norm": False, "positions": "tensor2tensor", "embedding_scale": 4.0, "output_bias": True}
+    | dict.fromkeys(("ssru", "zero_start", "guided_alignment"), True),
 }
 
 

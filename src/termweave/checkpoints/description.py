@@ -4,9 +4,10 @@ Weights are float32 arrays under the names of the PyTorch reference; matrices ar
 
     source_embedding.weight, target_embedding.weight, output.{weight,bias}
     {encoder,decoder}.layers.N.self_attention.{query,key,value,output}.{weight,bias}
+    decoder.layers.N.ssru.{candidate.weight,forget.weight,forget.bias}    with ssru, in place of self_attention
     decoder.layers.N.cross_attention.{query,key,value,output}.{weight,bias}
     {encoder,decoder}.layers.N.feed_forward.{inner,gate,outer}.{weight,bias}
-    {encoder,decoder}.layers.N.{self_attention,cross_attention,feed_forward}_norm.{weight,bias}
+    {encoder,decoder}.layers.N.{self_attention,ssru,cross_attention,feed_forward}_norm.{weight,bias}
     {encoder,decoder}.norm.{weight,bias}              only with pre_norm
     {encoder,decoder}.relative_bias.weight            [buckets, heads], only with relative positions
     factor_embedding.weight                           only with factors
@@ -46,7 +47,7 @@ class TransformerDescription:
     biases: bool = True  # in attention and feed-forward layers
     output_bias: bool = False
     tied: Literal["none", "target", "all"] = "all"  # which embeddings are the output matrix
-    positions: Literal["marian", "m2m100", "relative"] = "marian"
+    positions: Literal["marian", "m2m100", "tensor2tensor", "relative"] = "marian"
     relative_buckets: int = 32
     relative_distance: int = 128
     embedding_scale: float = 1.0
@@ -54,6 +55,9 @@ class TransformerDescription:
     output_scale: float = 1.0  # multiplies the decoder's output before the output layer
     factors: bool = False  # whether it reads `Source.factors`
     term_vectors: bool = False  # whether it reads `Source.terms`
+    ssru: bool = False  # a recurrent unit stands for the decoder's self-attention (Kim et al. 2019)
+    zero_start: bool = False  # the decoder's first input is its position alone, whatever the start token
+    guided_alignment: bool = False  # the last layer's first head was trained to align, and speaks for that layer
 
     def __post_init__(self) -> None:
         """Kernels take these numbers as they are."""
@@ -71,12 +75,18 @@ class TransformerDescription:
             raise ValueError(f"width can't be {self.width}")
         if self.tied == "all" and self.source_vocabulary != self.target_vocabulary:
             raise ValueError("tied embeddings need vocabularies of one size")
+        if self.ssru and self.heads * self.head_width < self.width:
+            raise ValueError("an SSRU needs heads that fill the width")  # its cell is kept in the place of a key
         if not 2 <= self.relative_buckets // 2 < self.relative_distance:
             raise ValueError("relative_buckets must be at least 4, and less than twice relative_distance")
 
     @property
     def vocabulary_sizes(self) -> tuple[int, int]:
         return self.source_vocabulary, self.target_vocabulary
+
+    def watched_heads(self, layer: int) -> int:
+        """A decoder layer's attention to the source is the mean of its first so many heads."""
+        return 1 if self.guided_alignment and layer == self.decoder_layers - 1 else self.heads
 
 
 def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, ...]]:
@@ -101,11 +111,18 @@ def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, .
     add("source_embedding", description.source_vocabulary, width, bias=False)
     add("target_embedding", description.target_vocabulary, width, bias=False)
     add("output", description.target_vocabulary, width, bias=description.output_bias)
-    for stack, layers in (("encoder", description.encoder_layers), ("decoder", description.decoder_layers)):
+    for stack, layers, blocks in (
+        ("encoder", description.encoder_layers, ["self_attention"]),
+        ("decoder", description.decoder_layers, ["ssru" if description.ssru else "self_attention", "cross_attention"]),
+    ):
         for layer in (f"{stack}.layers.{number}" for number in range(layers)):
-            for attention in ("self_attention", "cross_attention") if stack == "decoder" else ("self_attention",):
-                add_attention(f"{layer}.{attention}")
-                add_norm(f"{layer}.{attention}_norm")
+            for block in blocks:
+                if block == "ssru":
+                    add(f"{layer}.ssru.candidate", width, width, bias=False)
+                    add(f"{layer}.ssru.forget", width, width, bias=True)
+                else:
+                    add_attention(f"{layer}.{block}")
+                add_norm(f"{layer}.{block}_norm")
             for projection in ("inner", "gate") if description.gated else ("inner",):
                 add(f"{layer}.feed_forward.{projection}", inner_width, width)
             add(f"{layer}.feed_forward.outer", width, inner_width)
@@ -133,7 +150,7 @@ def weight_shapes(description: TransformerDescription) -> dict[str, tuple[int, .
 def sinusoids(kind: str, length: int, width: int) -> Floats:
     """Position vectors [length, width]: sines in the first half, cosines in the second."""
     half = width // 2
-    first, steps = (2, half - 1) if kind == "m2m100" else (0, half)
+    first, steps = {"m2m100": (2, half - 1), "tensor2tensor": (0, half - 1)}.get(kind, (0, half))
     angles = np.arange(first, first + length)[:, None] * 10000.0 ** (-np.arange(half) / steps)
     return np.concatenate([np.sin(angles), np.cos(angles)], axis=1).astype(np.float32)
 

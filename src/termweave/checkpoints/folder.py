@@ -26,7 +26,7 @@ from termweave.text.subwords import SubwordVocabulary, Vocabulary
 from termweave.text.words import WordVocabulary
 
 MANIFEST = "model.json"
-FORMAT = 1
+FORMAT = 2  # 1 had no ssru, zero_start or guided_alignment, whose defaults fit it
 
 _OUR_FILE = re.compile(r"(weights|pieces|segmenter|lexicon)-[0-9a-f]{16}\.\w+")
 _OUR_DRAFT = re.compile(rf"\.({_OUR_FILE.pattern}|{MANIFEST})\.\w+\.part")  # left by a process that was killed
@@ -92,7 +92,7 @@ def _serialise(weights: Mapping[str, Floats]) -> tuple[bytes, dict[str, str]]:
 
 def read_folder(name: str, folder: Path) -> Checkpoint:
     manifest = read_json(folder / MANIFEST)
-    if manifest["format"] != FORMAT:
+    if manifest["format"] not in range(1, FORMAT + 1):
         raise ModelError(f"{name}: has model format {manifest['format']}, not {FORMAT}; upgrade termweave")
     tensors = index_safetensors(folder / Path(manifest["weights"]).name)
     tensors |= {alias: tensors[first] for alias, first in manifest["aliases"].items()}

@@ -19,6 +19,7 @@ from termweave.engine.packing import round_up, table_names
 from termweave.engine.store import Arrays
 
 Biases = tuple[Floats | None, Floats | None]  # of attention scores: by relative position, and for term keys
+Watched = tuple[Floats | None, int]  # where the mean attention goes, and of how many heads
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Network:
     target: Target
     library: Library
     arrays: Arrays
+    shortlisted: bool = False  # search sees only `Source.candidates` and the tokens that it wants
 
     @property
     def width(self) -> int:
@@ -111,7 +113,7 @@ class Buffers:
     """Room for up to `row_count` tokens, of sentences up to `list_size` long, and the programs that run on them.
 
     Fill `tokens`, `positions`, `slots` and the keys, then run a program. `pool` is [decoder layers, slots, key and
-    value]: a target token's slot serves self-attention, and a source token's slot serves cross-attention.
+    value]: a target token's slot serves self-attention or the SSRU, and a source token's slot serves cross-attention.
     """
 
     def __init__(
@@ -159,11 +161,15 @@ class Buffers:
         program, bias = self._embed("decoder")
         for index, pool in enumerate(self.pool):
             layer = f"decoder.layers.{index}"
-            self._self_attention(program, layer, pool, self.target_keys, (bias, None))
+            if self._description.ssru:
+                self._recur(program, f"{layer}.ssru", pool)
+            else:
+                self._self_attention(program, layer, pool, self.target_keys, (bias, None))
             name = f"{layer}.cross_attention"
             self._products.add(program, self._before(program, f"{name}_norm"), {f"{name}.query": self._queries})
             biases = None, self._term_bias("decoder", index)
-            self._attend(program, name, pool, self.source_keys, biases, self.attention.get(index))
+            watched = self.attention.get(index), self._description.watched_heads(index)
+            self._attend(program, name, pool, self.source_keys, biases, watched)
             self._feed_forward(program, layer)
         self._before(program, "decoder.norm")
         return program
@@ -178,7 +184,7 @@ class Buffers:
         else:
             position_table[:, : description.width] = sinusoids(description.positions, size, description.width)
         program, scale = Program(network.library), float(description.embedding_scale)
-        words = self.tokens, network.table(stack), scale
+        words = self.tokens, network.table(stack), scale, stack == "decoder" and description.zero_start
         factors = self.factors, network.arrays.get("factors") if stack == "encoder" else None
         program.add(rows.embed, *words, self.positions, position_table, *factors, network.width, self._x)
         return program, bias
@@ -197,15 +203,22 @@ class Buffers:
         x = self._before(program, f"{name}_norm")
         self._products.add(program, x, {f"{name}.query": self._queries, f"{name}.pair": self._pairs})
         program.add(attention.write_slots, self._pairs, self._pairs.shape[1], self.slots, pool)
-        self._attend(program, name, pool, keys, biases, None)
+        self._attend(program, name, pool, keys, biases, (None, 0))
+
+    def _recur(self, program: Program, name: str, pool: NDArray[Any]) -> None:
+        gates = {f"{name}.{part}": aligned(*self._x.shape) for part in ("candidate", "forget")}
+        self._products.add(program, self._before(program, f"{name}_norm"), gates)
+        memory = pool, pool.shape[1], self.target_keys.slots, self.list_size, self.target_keys.counts
+        program.add(attention.recur, *gates.values(), self.network.width, *memory, self._x)
+        self._after(program, f"{name}_norm")
 
     def _attend(
-        self, program: Program, name: str, pool: NDArray[Any], keys: Keys, biases: Biases, weights: Floats | None
+        self, program: Program, name: str, pool: NDArray[Any], keys: Keys, biases: Biases, watched: Watched
     ) -> None:
         description = self._description
         queries = self._queries, self._queries.shape[1], description.heads, float(description.attention_scale)
         memory = pool, keys.slots, self.list_size, keys.counts, self.positions, biases[0], keys.own_counts, biases[1]
-        program.add(attention.attend, *queries, *memory, self._scores, self._context, weights)
+        program.add(attention.attend, *queries, *memory, self._scores, self._context, *watched)
         self._add_to_residual(program, self._context, f"{name}.output", f"{name}_norm")
 
     def _feed_forward(self, program: Program, layer: str) -> None:
@@ -224,6 +237,9 @@ class Buffers:
 
     def _add_to_residual(self, program: Program, x: Floats, linear: str, norm: str) -> None:
         self._products.add(program, x, {linear: self._x}, accumulate=True)
+        self._after(program, norm)
+
+    def _after(self, program: Program, norm: str) -> None:
         if not self._description.pre_norm:
             self._normalise(program, norm)
 

@@ -15,6 +15,7 @@ from termweave.engine.store import Named
 from termweave.errors import ModelError
 
 NEVER = -1e30  # the logit of the padding at the vocabulary's end
+_SSRU = ("ssru.candidate", "ssru.forget")
 _ROWS_AT_ONCE = 4096  # bounds the temporary arrays of a vocabulary-wide matrix
 
 
@@ -97,7 +98,7 @@ def pack(description: TransformerDescription, weights: Mapping[str, Floats], tar
             yield layer, np.stack([padded(vector) for vector in linear(layer)])
         elif layer.endswith(".relative_bias"):
             yield layer, read(f"{layer}.weight")
-        elif layer.endswith((".inner", ".outer", "feed_forward.gate", "plug_in.word", "plug_in.state")):
+        elif layer.endswith((".inner", ".outer", "feed_forward.gate", "plug_in.word", "plug_in.state", *_SSRU)):
             arrays = dict(pack_linear(layer, *linear(layer), target.int8))
             if sparse and layer.endswith("feed_forward.outer"):
                 arrays[f"{layer}.by_input"] = by_input(arrays[f"{layer}.weight"])

@@ -28,6 +28,12 @@ class Pairs(NamedTuple):
         return Pairs(torch.cat([self.keys, later.keys], -2), torch.cat([self.values, later.values], -2))
 
 
+class Cells(NamedTuple):
+    """An SSRU's past."""
+
+    states: Tensor  # [sentences, tokens, width]
+
+
 def blocking(hidden: Tensor) -> Tensor:
     """A bias for attention scores that leaves no weight where `hidden` is true."""
     return torch.where(hidden, -torch.inf, 0.0)
@@ -58,18 +64,34 @@ class Attention(nn.Module):
     def project(self, inputs: Pairs) -> Pairs:
         return Pairs(self._split(self.key(inputs.keys)), self._split(self.value(inputs.values)))
 
-    def forward(self, x: Tensor, pairs: Pairs, bias: Tensor, watch: bool = False) -> tuple[Tensor, Tensor | None]:
-        """The output and, if watched, the weights [sentences, queries, keys] with heads averaged."""
+    def forward(self, x: Tensor, pairs: Pairs, bias: Tensor, watch: int = 0) -> tuple[Tensor, Tensor | None]:
+        """The output, and the mean weights [sentences, queries, keys] of the first `watch` heads, if any."""
         queries, mean_weights = self._split(self.query(x)), None
         if watch:
             weights = ((queries * self.scale) @ pairs.keys.mT + bias).softmax(-1)
-            context, mean_weights = weights.to(queries.dtype) @ pairs.values, weights.mean(1)
+            context, mean_weights = weights.to(queries.dtype) @ pairs.values, weights[:, :watch].mean(1)
         else:
             context = attend(queries, *pairs, bias.to(queries.dtype), self.scale)
         return self.output(context.transpose(1, 2).flatten(2)), mean_weights
 
     def _split(self, x: Tensor) -> Tensor:
         return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2)
+
+
+class SSRU(nn.Module):
+    """The simpler simple recurrent unit (Kim et al. 2019): c = f c' + (1 - f) W x, where f = sigmoid(W_f x + b)."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.candidate, self.forget = nn.Linear(width, width, bias=False), nn.Linear(width, width)
+
+    def forward(self, x: Tensor, earlier: Cells | None) -> tuple[Tensor, Cells]:
+        before = earlier.states if earlier else x.new_zeros(len(x), 0, x.shape[2])
+        cell, cells = before[:, -1] if earlier else 0.0, []
+        for candidate, forget in zip(self.candidate(x).unbind(1), self.forget(x).sigmoid().unbind(1), strict=True):
+            cells.append(cell := forget * cell + (1 - forget) * candidate)
+        states = torch.stack(cells, 1)
+        return states.relu(), Cells(torch.cat([before, states], 1))
 
 
 class FeedForward(nn.Module):
@@ -88,12 +110,15 @@ class FeedForward(nn.Module):
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, description: TransformerDescription, dropout: float) -> None:
+    def __init__(self, description: TransformerDescription, dropout: float, attends_to_self: bool = True) -> None:
         super().__init__()
         self.pre_norm = description.pre_norm
-        self.self_attention = Attention(description, description.attention_scale)
+        if attends_to_self:
+            self.self_attention = Attention(description, description.attention_scale)
         self.feed_forward = FeedForward(description)
-        self.self_attention_norm, self.feed_forward_norm = make_norm(description), make_norm(description)
+        if attends_to_self:  # registered in this order, which a stored optimiser's state follows
+            self.self_attention_norm = make_norm(description)
+        self.feed_forward_norm = make_norm(description)
         self.dropout = Dropout(dropout)
 
     def before(self, x: Tensor, norm: nn.Module) -> Tensor:
@@ -120,10 +145,16 @@ class EncoderLayer(nn.Module):
 
 class DecoderLayer(EncoderLayer):
     def __init__(self, description: TransformerDescription, dropout: float) -> None:
-        super().__init__(description, dropout)
+        super().__init__(description, dropout, attends_to_self=not description.ssru)
+        if description.ssru:
+            self.ssru, self.ssru_norm = SSRU(description.width), make_norm(description)
         self.cross_attention = Attention(description, description.attention_scale)
         self.cross_attention_norm = make_norm(description)
 
-    def attend_to_source(self, x: Tensor, pairs: Pairs, bias: Tensor, watch: bool) -> tuple[Tensor, Tensor | None]:
+    def recur(self, x: Tensor, earlier: Cells | None) -> tuple[Tensor, Cells]:
+        branch, cells = self.ssru(self.before(x, self.ssru_norm), earlier)
+        return self.after(x, branch, self.ssru_norm), cells
+
+    def attend_to_source(self, x: Tensor, pairs: Pairs, bias: Tensor, watch: int) -> tuple[Tensor, Tensor | None]:
         branch, weights = self.cross_attention(self.before(x, self.cross_attention_norm), pairs, bias, watch)
         return self.after(x, branch, self.cross_attention_norm), weights

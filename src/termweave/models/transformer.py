@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
-from typing import Generic, NamedTuple, Self, TypeVar, cast
+from typing import Any, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ from termweave.models.layers import DecoderLayer, EncoderLayer, Pairs, blocking,
 from termweave.models.term_vectors import TermNetwork, TermVectors
 
 Layer = TypeVar("Layer", bound=EncoderLayer)
-Past = Sequence[Pairs]  # each decoder layer's keys and values of the tokens so far
+Past = Sequence[Any]  # each decoder layer's `Pairs` or `Cells` of the tokens so far
 
 
 class EncodedSources(NamedTuple):
@@ -124,18 +124,23 @@ class Transformer(TorchModel):
         self, tokens: Tensor, encoded: EncodedSources, past: Past, watched: Container[int]
     ) -> tuple[Tensor, Past, list[Tensor]]:
         """Read `tokens` after `past`. Gives the output layer's input, the new past and watched layers' attention."""
-        first = past[0].keys.shape[2] if past else 0
-        x = self.embed(self.target_embedding(tokens), first)
+        description, words = self.description, self.target_embedding(tokens)
+        first = past[0][0].shape[-2] if past else 0
+        if description.zero_start and not first:
+            words = nn.functional.pad(words[:, 1:], (0, 0, 1, 0))
+        x = self.embed(words, first)
         bias = self.decoder.position_bias(first, first + tokens.shape[1], self.device)
         present, attention = [], []
         for number, layer in enumerate(self.decoder.layers):
-            x, pairs = layer.attend_to_self(x, bias, past[number] if past else None)
-            x, weights = layer.attend_to_source(x, encoded.pairs[number], encoded.biases[number], number in watched)
+            earlier = past[number] if past else None
+            x, so_far = layer.recur(x, earlier) if description.ssru else layer.attend_to_self(x, bias, earlier)
+            heads = description.watched_heads(number) if number in watched else 0
+            x, weights = layer.attend_to_source(x, encoded.pairs[number], encoded.biases[number], heads)
             x = layer.transform(x)
-            present.append(pairs)
+            present.append(so_far)
             if weights is not None:
                 attention.append(encoded.over_source(weights))
-        return self.decoder.norm(x) * self.description.output_scale, present, attention
+        return self.decoder.norm(x) * description.output_scale, present, attention
 
     def force(self, sources: Sequence[Source], inputs: Tensor, kept: Tensor, watch: bool) -> Forced:
         states, _, attention = self.decode(inputs, self.encode(sources), (), range(self.attention_layers * watch))

@@ -6,7 +6,7 @@ sentences of any length run side by side without padding, and nothing in the poo
 
 from termweave.engine.kernels.arrays import FloatArray, IntArray, stored
 from termweave.engine.kernels.language import F32, LANES, Cell, Real, Value, loop, traced, when
-from termweave.engine.kernels.maths import exp, filled, larger, multiply_add, smaller
+from termweave.engine.kernels.maths import choose, exp, filled, larger, multiply_add, smaller
 from termweave.engine.kernels.target import Target
 
 
@@ -16,6 +16,30 @@ def write_slots(target: Target, rows: Value, pairs: FloatArray, size: Value, slo
         slot = stored(target, pool) + slots[row] * size
         for i in loop(size, LANES):
             slot[i] = pairs.vector(row * size + i)
+
+
+def recur(
+    target: Target,
+    rows: Value,
+    candidates: FloatArray,
+    forget: FloatArray,
+    width: Value,
+    pool: Value,
+    slot_size: Value,
+    slot_lists: IntArray,
+    list_size: Value,
+    counts: IntArray,
+    x: FloatArray,
+) -> None:
+    """An SSRU's step: x += relu(cell). A token's cell lies in its slot, so a row must come after its parent's."""
+    for row in loop(rows):
+        slots, count = slot_lists + row * list_size, counts[row]
+        own, parent = (stored(target, pool) + slots[larger(count - back, 0)] * slot_size for back in (1, 2))
+        for i in loop(width, LANES):
+            at = row * width + i
+            candidate, before = candidates.vector(at), choose(count > 1, parent.vector(i), 0.0)
+            cell = candidate + (before - candidate) / (exp(forget.vector(at) * -1.0) + 1.0)
+            own[i], x[at] = cell, x.vector(at) + larger(cell, 0.0)
 
 
 def attend(
@@ -36,12 +60,14 @@ def attend(
     scores: FloatArray,
     context: FloatArray,
     mean_weights: FloatArray,
+    watched_heads: Value,
 ) -> None:
     """context = softmax(scale * q . k + bias) v, for each head.
 
     `slot_lists` and the optional `mean_weights` are [rows, list_size], and the optional `relative_bias` is
     [2 * list_size, heads], by key position minus query position. Keys past a row's `own_counts` are term keys, which
-    get `term_bias` [heads] instead. `scores` is room for [heads, list_size + LANES].
+    get `term_bias` [heads] instead. `scores` is room for [heads, list_size + LANES]. The mean is over the first
+    `watched_heads`.
     """
     head_width, stride = target.head_width, list_size + LANES
     parts = range(0, head_width, LANES)
@@ -89,7 +115,7 @@ def attend(
                     cell.value = multiply_add(value.vector(i), weights[j], cell.value)
             for i, cell in zip(parts, sums, strict=True):
                 context[row * width + head * head_width + i] = cell.value * share
-            with when(mean_weights.address > 0):
-                mean, portion = mean_weights + row * list_size, share / heads.convert("sitofp", F32)
+            with when((mean_weights.address > 0) & (head < watched_heads)):
+                mean, portion = mean_weights + row * list_size, share / watched_heads.convert("sitofp", F32)
                 for j in loop(count, LANES):
                     mean[j] = multiply_add(weights.vector(j), portion, mean.vector(j))

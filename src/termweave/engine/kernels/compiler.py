@@ -26,6 +26,7 @@ Argument = NDArray[Any] | int | float | None
 
 KERNELS: tuple[Kernel, ...] = (
     attention.write_slots,
+    attention.recur,
     attention.attend,
     output.select,
     products.quantise,

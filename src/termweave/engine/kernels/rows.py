@@ -15,6 +15,7 @@ def embed(
     tokens: IntArray,
     table: Value,
     scale: Real,
+    first_word: Value,
     positions: IntArray,
     position_table: FloatArray,
     factors: IntArray,
@@ -22,10 +23,12 @@ def embed(
     width: Value,
     x: FloatArray,
 ) -> None:
+    """Before the position `first_word`, tokens are ignored."""
     for row in loop(rows):
+        own_scale = choose(positions[row] >= first_word, scale, 0.0)
         word, position = stored(target, table) + tokens[row] * width, position_table + positions[row] * width
         for i in loop(width, LANES):
-            x[row * width + i] = multiply_add(word.vector(i), scale, position.vector(i))
+            x[row * width + i] = multiply_add(word.vector(i), own_scale, position.vector(i))
         with when(factor_table.address > 0):
             factor = factor_table + factors[row] * width
             for i in loop(width, LANES):
