@@ -175,4 +175,4 @@ def test_a_correction_that_would_break_a_formula_is_refused(run, tmp_path):
     with xlsxwriter.Workbook(tmp_path / pair.source) as book:
         book.add_worksheet().write_row(0, 0, ["Done", '=A1="Done"'])
     pair.folder.settle()
-    assert "refused: a formula relies on this text" in review(run, pair, {"Done": "Fertig"})
+    assert "refused: a formula, filter or pivot table relies on this text" in review(run, pair, {"Done": "Fertig"})

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.browsers import program, watched_page
-from support.serving import KEY, MODEL, serving
+from support.serving import KEY, MODEL, ScriptedCatalogue, serving
 
 from termweave.server.catalogue import Catalogue
 
@@ -24,6 +24,12 @@ def server(catalogue, tmp_path_factory):
 @pytest.fixture
 def open_server(catalogue, tmp_path):
     with serving(catalogue, tmp_path) as http:
+        yield http
+
+
+@pytest.fixture
+def scripted_server(tmp_path):
+    with serving(ScriptedCatalogue(), tmp_path) as http:
         yield http
 
 

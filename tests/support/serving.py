@@ -10,7 +10,10 @@ from contextlib import contextmanager
 from types import MappingProxyType
 
 import requests
+from support.scripted import ScriptedBackend
 
+from termweave import Translator
+from termweave.server.catalogue import Catalogue
 from termweave.server.running import Server, bind
 from termweave.server.service import Service
 from termweave.server.storage.database import Database
@@ -18,6 +21,27 @@ from termweave.server.storage.database import Database
 MODEL = "google-t5/t5-small"
 KEY = "correct-horse"
 PAIR = {"source_lang": "EN", "target_lang": "DE"}
+
+
+WORDS = {"Open": "Öffne", "Close": "Schließe", "the": "den", "folder": "Ordner", "report": "Bericht", "file": "Datei"}
+
+
+class ScriptedCatalogue(Catalogue):
+    """English to German, word for word. A document waits while `gate` is closed."""
+
+    def __init__(self):
+        super().__init__([])
+        self.gate, self.is_waiting = threading.Event(), threading.Event()
+        self.gate.set()
+        self._models["en", "de"] = Translator(backend := ScriptedBackend(self._translate))
+        self.requests = backend.requests
+        self.targets, self.all_targets = {"en": ["de"]}, ["de"]
+
+    def _translate(self, request):
+        if not self.gate.is_set():
+            self.is_waiting.set()
+        assert self.gate.wait(120)
+        return re.sub(r"\w+", lambda word: WORDS.get(word[0], word[0]), request.text)
 
 
 class Http(requests.Session):
@@ -50,6 +74,15 @@ class Http(requests.Session):
         assert response.status_code == 202, response.text
         return f"/api/v1/documents/{response.json()['key']}"
 
+    def review(self, name, content, **fields):
+        """Gives the path of the document, once it is translated."""
+        fields = {"source": "en", "target": "de", "review": "true", **fields}
+        response = self.post("/api/v1/documents", data=fields, files={"file": (name, content)})
+        assert response.status_code == 202, response.text
+        path = f"/api/v1/documents/{response.json()['key']}"
+        wait_for(lambda: self.get(path).json()["status"] in ("done", "error"))
+        return path
+
     def metric(self, name):
         return float(re.search(rf"^{re.escape(name)} (.*)", self.get("/metrics").text, re.MULTILINE)[1])
 
@@ -67,9 +100,9 @@ def numbered_lines(count):
 
 
 @contextmanager
-def serving(catalogue, folder, glossaries=(), key=None, hosts=()):
+def serving(catalogue, folder, glossaries=(), key=None, hosts=(), port=0):
     """In a thread, so that a test can lower a limit."""
-    with bind("127.0.0.1", 0, open_to_others=False) as listener:
+    with bind("127.0.0.1", port, open_to_others=False) as listener:
         service = Service(catalogue, Database(folder), glossaries, [key] if key else [])
         server = Server(service, listener, hosts)
         thread = threading.Thread(target=server.serve_until_stopped)

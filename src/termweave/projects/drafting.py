@@ -17,9 +17,16 @@ from termweave.projects.terms import Terms
 from termweave.projects.tracking import Item
 from termweave.text.markup import Marked
 from termweave.translation.memory import Streams, TranslationMemory
-from termweave.translation.results import TermStatus, Translation
+from termweave.translation.results import Notice, TermStatus, Translation
 
 Progress = Callable[[int, int], None]
+
+
+def notices_of(result: Translation) -> Iterator[Notice]:
+    """What a reviewer is to be told."""
+    yield from (one for one in result.warnings if one.kind != "memory-close")  # a review looks afresh
+    for term in (term for term in result.terms if term.status is TermStatus.DOUBTFUL):
+        yield Notice("term-doubtful", f'"{term.source}" may be another part of speech than its entry')
 
 
 class Drafter:
@@ -56,10 +63,8 @@ class Drafter:
 
         translations: list[tuple[Segment, Marked]] = []
         for segment, result in self._translate(list(owners), divided.document).items():
-            for notice in (one for one in result.warnings if one.kind != "memory-close"):  # a review looks afresh
+            for notice in notices_of(result):
                 warn(segment, notice.kind, notice.message)
-            for term in (term for term in result.terms if term.status is TermStatus.DOUBTFUL):
-                warn(segment, "term-doubtful", f'"{term.source}" may be another part of speech than its entry')
             if has_words(result.parts):
                 translations.append((segment, result.parts))
         found = usable(translations, warn)

@@ -45,6 +45,15 @@ def track_paragraphs(files: Files) -> Tracking:
     return Tracking(files, items, gone, [unit for unit in units if unit not in claimed])
 
 
+def pair_paragraphs(sources: Sequence[Unit], targets: Sequence[Unit]) -> list[tuple[Unit, Unit]]:
+    """With those of a translation as termweave wrote it, which lacks only paragraphs that came out without words."""
+    if len(sources) == len(targets):
+        return list(zip(sources, targets, strict=True))
+    items = [Item(unit) for unit in sources]
+    _adopt(items, targets, {}, set(), has_lock=False)
+    return [(item.source, item.target) for item in items if item.target]
+
+
 def _adopt(items: list[Item], units: Sequence[Unit], anchors: dict[int, int], known: set[int], has_lock: bool) -> None:
     """Between the paragraphs that are paired, pair the sources that lack a translation with the unknown paragraphs."""
     bounds = [(-1, -1), *rising(anchors), (len(items), len(units))]

@@ -82,6 +82,9 @@ class Terms:
             return False
         return exact != self.digest(source, translation).partition("/")[0]
 
+    def may_apply(self, source: Unit) -> bool:
+        return bool(self._banned or self._sieve.find(source.texts))
+
     def entries_in(self, source: Unit) -> list[Entry]:
         texts: list[Marked] = []
         with suppress(ValueError):  # malformed branches are reported where the unit is translated or checked

@@ -15,7 +15,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
 from termweave.errors import TermweaveError
-from termweave.server.api import libre, native, native_glossaries
+from termweave.server.api import libre, native, native_glossaries, review
 from termweave.server.api.deepl import documents, glossaries, text
 from termweave.server.http import limits
 from termweave.server.http.guard import RequestGuard
@@ -89,6 +89,7 @@ def create_app(service: Service, hosts: Collection[str] | None = ()) -> FastAPI:
     app.state.service = service
     app.include_router(native.router, tags=["termweave"], responses=problems(Problem))
     app.include_router(native_glossaries.router, tags=["termweave"], responses=problems(Problem))
+    app.include_router(review.router, tags=["termweave"], responses=problems(Problem))
     for module in (text, glossaries, documents):
         app.include_router(module.router, tags=["DeepL"], responses=problems(Problem))
     app.include_router(libre.router, tags=["LibreTranslate"], responses=problems(LibreProblem))

@@ -14,6 +14,7 @@ from termweave.server.api.translating import Translating
 from termweave.server.catalogue import Catalogue
 from termweave.server.http.metrics import Metrics
 from termweave.server.http.refusals import Refusal
+from termweave.server.review.reviews import Reviews
 from termweave.server.storage.database import Database
 from termweave.server.storage.document_jobs import DocumentJobs
 from termweave.server.storage.glossary_files import load_for_pairs
@@ -30,7 +31,8 @@ class Service:
     ) -> None:
         self.catalogue, self.metrics, self.store = catalogue, Metrics(), GlossaryStore(database)
         self.translating = Translating(catalogue, load_for_pairs(glossaries, catalogue), self.store, self.metrics)
-        self.jobs = DocumentJobs(database, self.translating)
+        self.reviews = Reviews(database, self.translating)
+        self.jobs = DocumentJobs(database, self.translating, self.reviews)
         self.heavy = threading.Semaphore(2)  # for parsing files and aligning, which no scheduler bounds
         self._keys = [_digest(key) for key in keys]
 

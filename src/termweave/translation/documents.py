@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 class TranslatedDocument:
     data: bytes
     results: dict[Segment, Translation]  # for each pending segment, in order
+    document: Document
 
 
 def translate_document(
@@ -54,7 +55,7 @@ def translate_document(
         notices = dict.fromkeys((*results[segment].warnings, Notice(kind, message)))
         results[segment] = replace(results[segment], warnings=tuple(notices))
 
-    return TranslatedDocument(document.write([result.parts for result in results.values()], warn), results)
+    return TranslatedDocument(document.write([result.parts for result in results.values()], warn), results, document)
 
 
 def _contexts(document: Document) -> Iterator[Context]:

@@ -1,18 +1,21 @@
 """Putting given words into a translated file's units, in place."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, repeat
 
 from termweave.documents.core.buffer import Excerpt
 from termweave.documents.core.document import Segment, Warn, WriteContext
-from termweave.documents.core.inline import Named, codes_of, merge, nest, split
+from termweave.documents.core.inline import Named, codes_of, collapse, map_text, merge, nest, split
 from termweave.documents.core.scripts import unseal
 from termweave.documents.units import archives
 from termweave.documents.units.reading import Unit, UnitFile
 from termweave.text.markup import Code, Marked
 
 _ANYTHING = Segment((), "", "")
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def context_of(translations: Mapping[Segment, Marked], warn: Warn | None = None) -> WriteContext:
@@ -52,9 +55,45 @@ def rewrite(file: UnitFile, changes: Iterable[tuple[Unit, Sequence[str], Unit]])
     return archives.pack(file, written)
 
 
-def fits(file: UnitFile, unit: Unit, texts: Sequence[str], source: Unit) -> bool:
-    """Whether the format's own codes pair up in the new texts, as they must for `rewrite`."""
-    return all(nest(parts) == parts for _, parts in _changed(file, unit, texts, source))
+def retyped(text: str, old: str, source: Unit) -> str:
+    """A person's text, to stand in place of `old`. The line ends, and the white space around it, are the file's."""
+    text, plain = (unicodedata.normalize("NFC", one.replace("\r\n", "\n").strip()) for one in (text, old))
+    if text == plain:
+        return old
+    model = old if plain else source.texts[0]
+    before, _, after = model.partition(model.strip()) if model.strip() else ("", "", "")
+    return before + (text.replace("\n", "\r\n") if "\r\n" in model else text) + after
+
+
+def unfit(text: str) -> str | None:
+    """Why no format can hold a text."""
+    if _CONTROL.search(text):
+        return "its translation holds a control character"
+    return None if text.strip() else "its translation is empty"
+
+
+def obstacle(file: UnitFile, unit: Unit, texts: Sequence[str], source: Unit) -> str | None:
+    """Why `rewrite` can't write these texts."""
+    changes = dict(_changed(file, unit, texts, source))
+    causes = [unfit(text) for text, old in zip(texts, unit.targets, strict=False) if text != old]
+    causes += ["its tags don't pair up" for parts in changes.values() if nest(parts) != parts]
+    if changes and file.is_archive and not any(causes):  # Excel's formulas may rely on a cell's text
+        context = context_of(
+            {segment: unseal(parts) for segment, parts in changes.items()},
+            lambda segment, kind, message: causes.append(message.removeprefix("left as it was: ")),
+        )
+        unit.buffer.copy(context, unit.start, unit.end)
+    return next(filter(None, causes), None)
+
+
+def as_rewritten(file: UnitFile, unit: Unit, texts: Sequence[str], source: Unit) -> Unit:
+    """For checking the texts without writing the file and reading it again."""
+    changes, is_bilingual = dict(_changed(file, unit, texts, source)), file.document.bilingual
+    edited = {
+        one: replace(one, target=parts) if is_bilingual else replace(one, text=parts) for one, parts in changes.items()
+    }
+    segments = [edited.get(one, one) for one in unit.segments]
+    return replace(unit, segments=segments, texts=unit.texts if is_bilingual else tuple(texts), targets=tuple(texts))
 
 
 def _changed(file: UnitFile, unit: Unit, texts: Sequence[str], source: Unit) -> Iterator[tuple[Segment, Marked]]:
@@ -63,7 +102,8 @@ def _changed(file: UnitFile, unit: Unit, texts: Sequence[str], source: Unit) -> 
         if text != old:
             own = codes_of((segment.target or ()) if file.document.bilingual else segment.text)
             spelled = {code.raw for code in own}
-            yield segment, with_codes(text, [*own, *(code for code in lent if code.raw not in spelled)])
+            parts = with_codes(text, [*own, *(code for code in lent if code.raw not in spelled)])
+            yield segment, map_text(parts, collapse) if unit.block else parts
 
 
 def mark(file: UnitFile, drafts: Mapping[Unit, bool]) -> bytes:

@@ -1,12 +1,10 @@
 """Taking a reviewer's corrections and confirmations into the project."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from termweave.documents.core.inline import collapse
 from termweave.documents.units import rewriting
 from termweave.documents.units.comparing import faults
 from termweave.documents.units.reading import Unit, UnitFile
@@ -19,8 +17,6 @@ from termweave.projects.project import Project
 from termweave.projects.review.rows import Answer, is_reviewable, source_digest, text_digest, unit_ids
 from termweave.projects.terms import Terms, load_terms
 from termweave.projects.tracking import Item, Tracking, text_of
-
-_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 
 @dataclass(slots=True)
@@ -89,14 +85,10 @@ def _request(item: Item, answers: Iterable[Answer], tracking: Tracking, imported
             cause = "a person has since changed its translation"
         elif given.setdefault(position, text) != text:
             cause = "an earlier row gives it another translation"
-        elif not text or _CONTROL.search(text):
-            cause = "its translation holds a control character" if text else "its translation is empty"
+        elif unfit := rewriting.unfit(text):
+            cause = unfit
         else:
-            old = request.target.targets[position]
-            if text_digest(text) != text_digest(old):  # the white space around a string is the program's
-                model = old if old.strip() else item.source.texts[0]
-                before, _, after = model.partition(model.strip())
-                request.texts[position] = before + (collapse(text) if item.source.block else text) + after
+            request.texts[position] = rewriting.retyped(text, request.target.targets[position], item.source)
             request.answers.append(answer)
             continue
         imported.refused.append((answer, cause))
@@ -115,9 +107,9 @@ def _apply(
     files = tracking.files
     assert files.target
     causes = {
-        id(one): "its tags don't pair up"
+        id(one): cause
         for one in requests
-        if not rewriting.fits(files.target, one.target, one.texts, one.item.source)
+        if (cause := rewriting.obstacle(files.target, one.target, one.texts, one.item.source))
     }
     while True:
         imported.refused += [
@@ -168,8 +160,6 @@ def _cause(request: _Request, unit: Unit | None, file: UnitFile, old: UnitFile, 
     """Why the unit as it was written can't stay. A missing term is the reviewer's to judge."""
     if not unit:
         return "a row for this file would add or remove a paragraph"
-    if file.is_archive and unit.targets == request.target.targets != tuple(request.texts):
-        return "a formula relies on this text, or it is too long for a cell; change it in Excel"
     source, language = request.item.source, terms.pair[1]
     # A row can't add a plural form, so one that was missing before is no reason.
     known = [

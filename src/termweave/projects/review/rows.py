@@ -19,7 +19,7 @@ from termweave.projects.planning import track, track_language
 from termweave.projects.project import Project, shown_key
 from termweave.projects.terms import load_terms
 from termweave.projects.tracking import Item, Status, Tracking
-from termweave.text.markup import flatten
+from termweave.text.markup import Marked, flatten
 
 VERSION = 1
 
@@ -127,8 +127,8 @@ def export_rows(project: Project, language: str, wants_all: bool, warn: Callable
                 status = "doubtful"
             warnings = "\n".join(dict.fromkeys([*doubts, *(notice[-1] for notice in notices)]))
             previous = "\n".join(item.made_for) if item.status is Status.STALE else ""
-            for position, (label, source) in enumerate(_sources(item.source, target, tracking.is_bilingual)):
-                translation = target.targets[position]
+            for position, (label, original) in enumerate(sources_of(item.source, target, tracking.is_bilingual)):
+                source, translation = flatten(original), target.targets[position]
                 row_id = RowId(language, unit_id, position, source_digest(item.source), text_digest(translation))
                 close = memory.close_match(source)
                 match = str(close) if close and close.translation.strip() != translation.strip() else ""
@@ -152,7 +152,7 @@ def export_rows(project: Project, language: str, wants_all: bool, warn: Callable
     return sorted(rows, key=lambda row: _RANKS.index(row.status))
 
 
-def _sources(source: Unit, target: Unit, is_bilingual: bool) -> Iterator[tuple[str, str]]:
+def sources_of(source: Unit, target: Unit, is_bilingual: bool) -> Iterator[tuple[str, Marked]]:
     """For each text of a translation, its label and its source."""
     by_key = {segment.key: segment for segment in source.segments}
     is_parallel = len(source.segments) == len(target.segments) and source.forms == target.forms
@@ -162,7 +162,7 @@ def _sources(source: Unit, target: Unit, is_bilingual: bool) -> Iterator[tuple[s
         else:
             original = source.segments[position] if is_parallel else by_key.get(segment.key, source.segments[-1])
         label = target.forms[position] if target.forms else segment.place.removeprefix(target.key)
-        yield f"[{label}]" if len(target.segments) > 1 and label and not target.block else "", flatten(original.text)
+        yield f"[{label}]" if len(target.segments) > 1 and label and not target.block else "", original.text
 
 
 def _terms(entries: list[Entry]) -> str:

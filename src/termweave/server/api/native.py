@@ -16,6 +16,7 @@ from termweave.server.http import limits
 from termweave.server.http.bodies import DOWNLOAD, JSON, Fields, Uploaded, download, parsed
 from termweave.server.http.guesses import noting_guesses
 from termweave.server.http.keys import HEADER_KEY
+from termweave.server.http.refusals import without_options
 from termweave.server.service import ClientCheck, TheService
 from termweave.server.storage.document_jobs import DocumentState
 from termweave.server.storage.glossary_files import read_uploaded
@@ -119,7 +120,7 @@ def _details(one: Translation) -> TranslationDetails:
         alignment=one.alignment,
         sentences=[SentencePair(source_span=source, target_span=target) for source, target in one.sentences],
         terms=one.terms,
-        warnings=one.warnings,
+        warnings=[Notice(notice.kind, without_options(notice.message)) for notice in one.warnings],
         score=one.score,
     )
 
@@ -199,13 +200,14 @@ class DocumentRequest(Uploaded, TranslationFields):
     lists = ("glossary_ids",)
 
     glossary: Json[list[GlossaryEntry]] = Field([], description="As JSON.")
+    review: bool = Field(False, description="Keeps it for longer, with its segments, so that they can be corrected.")
 
 
 @router.post("/documents", status_code=202, openapi_extra=DocumentRequest.documented())
 def submit_document(asked: Annotated[DocumentRequest, parsed(DocumentRequest)], service: TheService) -> dict[str, str]:
-    file, formality = asked.file, formality_for(asked.target, asked.formality)
+    file, terms, formality = asked.file, asked.glossaries, formality_for(asked.target, asked.formality)
     with service.heavy:
-        key = service.jobs.submit(file.data, file.name, asked.source, asked.target, asked.glossaries, formality)
+        key = service.jobs.submit(file.data, file.name, asked.source, asked.target, terms, formality, asked.review)
     return {"key": key}
 
 

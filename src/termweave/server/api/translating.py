@@ -46,8 +46,12 @@ class Translating:
 
     def glossary(self, pair: Pair, terms: RequestedGlossaries) -> Glossary:
         """A request's own entries win, then its stored glossaries, the first before the rest, then the server's."""
-        stored = [self.store.compiled(id, dictionary_pair(*pair)) for id in reversed(terms.ids)]
+        stored = [self.stored(pair, id) for id in reversed(terms.ids)]
         return Glossary.layered(self.files.get(pair), *stored, Glossary(terms.entries))
+
+    def stored(self, pair: Pair, id: str) -> Glossary:
+        """The same object for as long as its entries don't change."""
+        return self.store.compiled(id, dictionary_pair(*pair))
 
     def sources(self, texts: Sequence[str], source: str | None, target: str) -> list[Guess]:
         """Each text's language: `source`, unless that is left out or "auto"."""

@@ -64,6 +64,16 @@ _GLOSSARIES_2: Migration = (
     "DROP TABLE dictionaries_1",
 )
 
-_VERSION_2: Migration = ()
+_REVIEWS_2: Migration = (
+    "CREATE TABLE reviews (document TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE, upload BLOB NOT NULL)",
+    """CREATE TABLE segments (
+        document TEXT NOT NULL REFERENCES documents ON DELETE CASCADE,
+        number INTEGER NOT NULL, unit INTEGER NOT NULL, revision INTEGER NOT NULL,
+        is_confirmed INTEGER NOT NULL, has_warnings INTEGER NOT NULL, is_outdated INTEGER NOT NULL,
+        content BLOB NOT NULL,  -- JSON: all of the segment
+        PRIMARY KEY (document, number))""",
+    "CREATE INDEX segments_by_unit ON segments (document, unit)",
+    "CREATE INDEX segments_by_revision ON segments (document, revision)",
+)
 
-MIGRATIONS = (_VERSION_1, (*_GLOSSARIES_2, *_VERSION_2))
+MIGRATIONS = (_VERSION_1, (*_GLOSSARIES_2, *_REVIEWS_2))

@@ -13,7 +13,7 @@ from termweave.server.http.bodies import DOWNLOAD, Fields, Uploaded, download, f
 from termweave.server.http.keys import HEADER_KEY
 from termweave.server.http.refusals import Problem, Refusal
 from termweave.server.service import TheService
-from termweave.server.storage.document_jobs import id_of
+from termweave.server.storage.document_rows import id_of
 
 router = APIRouter(dependencies=[HEADER_KEY])
 

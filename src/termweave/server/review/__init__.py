@@ -1,0 +1,1 @@
+"""Translated documents that people correct, segment by segment."""
