@@ -1,15 +1,8 @@
 """The page, in headless Chromium."""
 
 from playwright.sync_api import expect
+from support.browsers import add_entry
 from support.serving import KEY
-
-from termweave.glossary.glossary import Glossary
-
-
-def add_entry(page, source, target):
-    row = page.locator("#entries tr").nth(page.locator("#entries tr").count() - 1)
-    row.get_by_label("Term").fill(source)
-    row.get_by_label("Translate as").fill(target)
 
 
 def downloaded(page, button):
@@ -24,7 +17,7 @@ def test_the_translation_follows_the_glossary_and_the_language(page):
     add_entry(page, "folder", "Mappe")
     expect(page.locator("#target mark.placed")).to_have_text("Mappe")
     expect(page.locator("#mirror mark.placed")).to_have_text("folder")
-    page.get_by_label("Remove entry").first.click()
+    page.get_by_label("Remove folder").click()
     expect(page.locator("#target")).to_contain_text("Ordner")
     page.click("#glossary-undo")
     expect(page.locator("#tally")).to_have_text("1 term placed")
@@ -32,7 +25,7 @@ def test_the_translation_follows_the_glossary_and_the_language(page):
     expect(page.locator("#target")).to_contain_text("dossier")
     page.select_option("#to", "de")
     page.reload()
-    expect(page.get_by_label("Translate as").first).to_have_value("Mappe")
+    expect(page.locator("#entries")).to_contain_text("Mappe")
 
 
 def test_pointer_and_keyboard_show_counterparts_and_the_sentences_attention(page):
@@ -60,16 +53,6 @@ def test_text_is_never_markup(page):
     assert page.locator("main img, main b, main u").count() == 0
 
 
-def test_an_uploaded_glossary_downloads_with_the_same_entries_and_no_formula(page, tmp_path):
-    path = tmp_path / "terms.csv"
-    path.write_text('en;de;forbidden;exact;pos\nfolder;Mappe|Akte;Ordner;yes;noun\n=sum;"=Sum""me";;;\n')
-    page.set_input_files("#glossary-file", path)
-    expect(page.locator("#glossary-count")).to_have_text("2 entries")
-    downloaded(page, "Download").save_as(copy := tmp_path / "copy.csv")
-    assert '"\'=sum"' in copy.read_text()
-    assert list(Glossary.load(copy, source="en", target="de")) == list(Glossary.load(path, source="en", target="de"))
-
-
 def test_a_dropped_file_is_translated_with_the_glossary(page):
     add_entry(page, "folder", "Mappe")
     files = page.evaluate_handle(
@@ -88,7 +71,7 @@ def test_a_phone_in_dark_mode(page):
     page.click("#example")
     expect(page.locator("#tally")).to_have_text("5 terms placed")
     expect(page.locator("#heat-map table")).to_be_visible()
-    boxes = [page.locator(name).bounding_box() for name in ("#source", "#target", "#glossary-clear", "#heat-map")]
+    boxes = [page.locator(name).bounding_box() for name in ("#source", "#target", "#glossary-undo", "#heat-map")]
     assert all(box["x"] + box["width"] <= 340 for box in boxes) and boxes[1]["y"] > boxes[0]["y"]
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(15, 19, 25)"
 

@@ -26,3 +26,11 @@ def watched_page(browser, url):
         expect(page.locator("#example")).to_be_visible()
         yield page
     assert not faults
+
+
+def add_entry(page, source, target):
+    form = page.get_by_role("form", name="New entry")
+    form.get_by_label("Term").fill(source)
+    form.get_by_label("Translate as").fill(target)
+    page.keyboard.press("Enter")
+    expect(form.get_by_label("Term")).to_have_value("")

@@ -13,7 +13,7 @@ function summary({ terms, warning_count, warnings }) {
   return element("details", {}, [element("summary", {}, [text]), element("ul", { className: "alarm" }, items)]);
 }
 
-export async function translateFile(file, pair, glossary) {
+export async function translateFile(file, pair, glossary_ids) {
   const name = file.name.replace(/(\.[^.]*)?$/, `.${pair.target}$1`);
   const progress = element("progress", { ariaLabel: `Translating ${file.name}` });
   const remove = element("button", { type: "button", ariaLabel: `Remove ${file.name}` }, ["✕"]);
@@ -23,7 +23,7 @@ export async function translateFile(file, pair, glossary) {
   item.scrollIntoView({ block: "nearest" });
   let path;
   try {
-    path = `documents/${(await upload("documents", { ...pair, glossary: JSON.stringify(glossary), file })).key}`;
+    path = `documents/${(await upload("documents", { ...pair, glossary_ids, file })).key}`;
     let job;
     while ((job = await get(path)).status !== "done") {
       if (job.outcome.error) throw new Error(job.outcome.error);

@@ -1,130 +1,141 @@
-// The glossary editor. Each language pair has its own entries, kept in the browser.
+// The glossary's panel, and all that the rest of the page needs of it.
 
-import { upload } from "./api.js";
-import { byId, counted, element, onFilesChosen, save } from "./dom.js";
+import { get, patiently } from "./api.js";
+import { byId, element, onFilesChosen } from "./dom.js";
+import { manageGlossaries, offerExport, showHistory, undoAndTell } from "./glossary-dialogs.js";
+import { importFile } from "./glossary-import.js";
+import { listParts, pager, showEntries } from "./glossary-list.js";
+import { moveBrowserGlossaries } from "./glossary-moving.js";
+import { button, say, statusLine } from "./glossary-parts.js";
+import * as glossaries from "./glossary-state.js";
 
-const SHOWN = 100;
-const COLUMNS = { source: "Term", targets: "Translate as", forbidden: "Never as" };
+/** @import { Entry, Pair, Place } from "./glossary-state.js" */
 
-let pair, onChange;
-let entries = [];
-let undone = null;
+const { chosen, currentPlace, dictionaryOf, lastOwnChange, state } = glossaries;
 
-const storageKey = () => `glossary v1 ${pair.source} ${pair.target}`;
-const shown = (value) => (Array.isArray(value) ? value.join(" | ") : value);
-const isComplete = ({ source, targets, forbidden }) => (targets.length ? source : forbidden.length);
+const choice = element("select", { id: "glossary-choice", ariaLabel: "Chosen glossary" });
+const notices = element("div", { className: "notices" });
+/** @type {(action: (place: Place) => unknown) => () => unknown} */
+const here = (action) => () => action(/** @type {Place} */ (currentPlace()));
+const exporter = button(
+  "Export",
+  here((place) => offerExport(place, chosen()?.name ?? "")),
+);
+const history = button("History", here(showHistory));
+const undoer = button("Undo", undoLast, { id: "glossary-undo", title: "Undo your last change" });
 
-export const usableEntries = () => entries.filter(isComplete);
+/** @type {Promise<unknown> | undefined} */
+let starting;
+/** @type {Promise<unknown>} */
+let importing = Promise.resolve();
 
-export function useGlossaryOf(newPair) {
-  pair = newPair;
-  entries = JSON.parse(localStorage.getItem(storageKey()) ?? "[]");
-  undone = null;
-  draw();
+function undoLast() {
+  const last = lastOwnChange();
+  return last && undoAndTell(last, last.change);
 }
 
-// Entries for the same term give way to the new ones.
-export function addEntries(added) {
-  const sources = new Set(added.map((entry) => entry.source));
-  replace([...entries.filter((entry) => !sources.has(entry.source)), ...added]);
-}
-
-export async function uploadGlossary(file) {
-  const askedFor = pair;
-  try {
-    const { glossary, warning } = await upload("read-glossary", { ...pair, file });
-    if (!glossary.length) throw new Error(`${file.name} has no entries from ${pair.source} to ${pair.target}.`);
-    if (pair === askedFor) addEntries(glossary);
-    if (warning) byId("glossary-error").textContent = `${file.name}: ${warning}.`;
-  } catch (error) {
-    byId("glossary-error").textContent = error.message;
-  }
-}
-
-function replace(newEntries, undoable = entries.length > 0) {
-  undone = undoable ? entries : null;
-  entries = newEntries;
-  draw();
-  changed();
-}
-
-function changed() {
-  byId("glossary-error").textContent = "";
-  try {
-    localStorage.setItem(storageKey(), JSON.stringify(entries));
-  } catch {
-    localStorage.removeItem(storageKey());
-    byId("glossary-error").textContent = "Too large for this browser to keep: download it before you leave.";
-  }
+/** @param {() => void} onChange Called when the chosen glossary or its entries have changed, here or elsewhere. */
+export function setUpGlossary(onChange) {
+  const importer = element("button", { type: "button" }, ["Import"]);
+  const file = element("input", {
+    id: "glossary-file",
+    type: "file",
+    accept: ".csv,.tsv,.txt,.tab,.utf8,.xlsx,.tbx,.xml",
+    hidden: true,
+  });
+  onFilesChosen(importer, file, uploadGlossary);
+  choice.onchange = () => {
+    say("");
+    glossaries.choose(choice.value);
+  };
+  const buttons = element("span", { className: "buttons" }, [
+    importer,
+    exporter,
+    history,
+    button("Manage", manageGlossaries),
+  ]);
+  byId("glossary").replaceChildren(
+    element("div", { className: "bar" }, [element("h2", {}, ["Glossary"]), choice, buttons, file]),
+    notices,
+    element("div", {}, listParts()),
+    element("div", { className: "foot" }, [undoer, statusLine, pager]),
+  );
   drawControls();
-  onChange();
+
+  let [shown, inUse] = ["", ""];
+  glossaries.events.addEventListener("change", () => {
+    drawControls();
+    const revision = dictionaryOf(chosen())?.revision;
+    const terms = revision ? `${state.choice} ${revision}` : "";
+    const view = JSON.stringify([currentPlace() ?? state.pair, revision]);
+    if (view === shown) return;
+    shown = view;
+    const gone = state.glossaries.find(({ id, deleted }) => deleted && id === state.choice);
+    if (gone) say(`“${gone.name}” has been deleted. Manage can restore it.`, true);
+    showEntries();
+    if (terms !== inUse) onChange();
+    inUse = terms;
+  });
 }
 
 function drawControls() {
-  const more = entries.length > SHOWN ? `, ${SHOWN} shown at most` : "";
-  byId("glossary-count").textContent = counted(usableEntries().length, "entry", "entries") + more;
-  byId("glossary-download").disabled = byId("glossary-clear").disabled = !entries.length;
-  byId("glossary-undo").hidden = !undone;
+  const options = [["No glossary", ""], ...glossaries.living().map(({ name, id }) => [name, id])];
+  // Drawing the list again would close it under the pointer.
+  if (choice.dataset.drawn !== JSON.stringify(options)) {
+    choice.dataset.drawn = JSON.stringify(options);
+    choice.replaceChildren(...options.map(([name, id]) => new Option(name, id)));
+  }
+  if (choice.value !== (chosen()?.id ?? "")) choice.value = chosen()?.id ?? "";
+  exporter.disabled = !dictionaryOf(chosen())?.entries;
+  history.disabled = !dictionaryOf(chosen());
+  undoer.ariaDisabled = String(!lastOwnChange());
 }
 
-function draw() {
-  const filter = byId("glossary-filter");
-  filter.hidden = entries.length <= 10;
-  const wanted = filter.hidden ? "" : filter.value.trim().toLowerCase();
-  const fits = (entry) => Object.keys(COLUMNS).some((name) => shown(entry[name]).toLowerCase().includes(wanted));
-  byId("entries").replaceChildren(...entries.filter(fits).slice(0, SHOWN).map(row), emptyRow());
-  drawControls();
+/** @param {Pair} pair */
+export async function useGlossaryOf(pair) {
+  state.pair = { source: pair.source, target: pair.target };
+  await (starting ??= start());
+  glossaries.announce();
 }
 
-const emptyRow = () => row({ source: "", targets: [], forbidden: [] });
-
-function row(entry) {
-  const inputs = Object.entries(COLUMNS).map(([name, ariaLabel]) => {
-    const input = element("input", { value: shown(entry[name]), ariaLabel, dir: "auto", maxLength: 1000 });
-    Object.assign(input, { spellcheck: false, autocapitalize: "off" });
-    input.oninput = () => {
-      const terms = input.value.split("|").map((term) => term.trim());
-      entry[name] = name === "source" ? input.value.trim() : terms.filter(Boolean);
-      if (!made.nextSibling) {
-        entries.push(entry);
-        made.after(emptyRow());
-      }
-      undone = null;
-      changed();
-    };
-    return input;
-  });
-  inputs[0].placeholder = "Add…";
-  const remove = element("button", { type: "button", ariaLabel: "Remove entry" }, ["✕"]);
-  remove.onclick = () => {
-    const position = made.sectionRowIndex;
-    replace(entries.filter((other) => other !== entry));
-    byId("entries").rows[position].querySelector("input").focus();
-  };
-  const made = element("tr", {}, [...inputs, remove].map((control) => element("td", {}, [control])));
-  return made;
+async function start() {
+  await glossaries.refresh();
+  notices.append(...(await moveBrowserGlossaries()));
+  glossaries.keepFresh();
 }
 
-// The apostrophe keeps a spreadsheet from running a cell as a formula. termweave's reader drops it again.
-const csvCell = (text) => `"${text.replace(/^[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
+/** For a request's `glossary_ids`. */
+export const glossaryIds = () => (dictionaryOf(chosen()) ? [/** @type {string} */ (state.choice)] : []);
 
-function download() {
-  const rows = usableEntries().map((entry) => [
-    ...Object.keys(COLUMNS).map((name) => shown(entry[name])),
-    entry.exact ? "yes" : "",
-    entry.part_of_speech ?? "",
-    entry.gender ?? "",
-  ]);
-  const header = [pair.source, pair.target, "forbidden", "exact", "part of speech", "gender"];
-  const lines = [header, ...rows].map((cells) => `${cells.map(csvCell).join(",")}\r\n`);
-  save(new Blob(["\ufeff", ...lines], { type: "text/csv" }), `glossary.${pair.source}-${pair.target}.csv`);
+/** @param {File} file Several are previewed one after another. */
+export function uploadGlossary(file) {
+  importing = importing.then(() => importFile(file));
 }
 
-export function setUpGlossary(callback) {
-  onChange = callback;
-  onFilesChosen(byId("glossary-upload"), byId("glossary-file"), uploadGlossary);
-  byId("glossary-download").onclick = download;
-  byId("glossary-clear").onclick = () => replace([]);
-  byId("glossary-undo").onclick = () => replace(undone, false);
-  byId("glossary-filter").oninput = draw;
+/**
+ * Where the term is there already, the new translation becomes its preferred one.
+ * @param {Pair} pair
+ * @param {{source: string, targets: string[], forbidden?: string[]}} entry
+ * @param {string} [id] The glossary's; by default the chosen one, or else a new one.
+ * @returns {Promise<string>} The glossary's id.
+ */
+export async function addEntry({ source, target }, entry, id) {
+  const place = id ? { id, pair: { source, target } } : await glossaries.placeFor({ source, target });
+  const path = glossaries.pathTo(place, "entries", { q: entry.source, limit: "1" });
+  /** @type {{entries: {id: number, entry: Entry}[]}} */
+  const {
+    entries: [found],
+  } = await patiently((signal) => get(path, signal));
+  // A capital may only be the start of a sentence, but "IT" is not "it".
+  const plain = (/** @type {string} */ term) => term.trim().replace(/^.(?=\p{Ll})/u, (first) => first.toLowerCase());
+  const before = found && plain(found.entry.source) === plain(entry.source) ? found.entry : undefined;
+  const forbidden = [...(before?.forbidden ?? []), ...(entry.forbidden ?? [])].filter(
+    (term) => !entry.targets.includes(term),
+  );
+  const targets = [...entry.targets, ...(before?.targets ?? [])].filter((term) => !forbidden.includes(term));
+  const ofTheWord = targets[0] === before?.targets[0] ? {} : { gender: null, exact: false };
+  const after = { source: entry.source, ...before, ...ofTheWord, targets, forbidden };
+  await glossaries.saveEdits(place, [{ id: before && found.id, before, after }]);
+  await glossaries.refresh();
+  return place.id;
 }

@@ -3,9 +3,10 @@
 import { get, post } from "./api.js";
 import { translateFile } from "./documents.js";
 import { byId, counted, element, onFilesChosen } from "./dom.js";
-import { addEntries, setUpGlossary, uploadGlossary, usableEntries, useGlossaryOf } from "./glossary.js";
+import { glossaryIds, setUpGlossary, uploadGlossary, useGlossaryOf } from "./glossary.js";
 import { showAttention } from "./heat-map.js";
 import { drawLines, setUpPanes } from "./panes.js";
+import { store, stored } from "./storage.js";
 
 const TYPING_PAUSE = 300; // milliseconds
 const LINES_AT_ONCE = 32; // so that a long text appears as it is translated
@@ -49,7 +50,8 @@ async function translate() {
   const { signal } = (request = new AbortController());
   try {
     for (let batch; (batch = staleLines().slice(0, LINES_AT_ONCE)).length; ) {
-      const fields = { ...pair, texts: batch.map((line) => line.text), glossary: usableEntries() };
+      const glossary = source.value === EXAMPLE.text ? EXAMPLE.glossary : [];
+      const fields = { ...pair, texts: batch.map((line) => line.text), glossary, glossary_ids: glossaryIds() };
       const { translations } = await post("translate", fields, signal);
       batch.forEach((line, index) => Object.assign(line, { result: translations[index], stale: false, drawn: null }));
       draw();
@@ -92,7 +94,7 @@ function choosePair(from, to) {
   from = offer(byId("from"), Object.keys(served.targets), from);
   to = offer(byId("to"), served.targets[from], to);
   pair = { source: from, target: to };
-  localStorage.setItem("pair", `${from} ${to}`);
+  store("pair", `${from} ${to}`);
   source.lang = byId("mirror").lang = from;
   byId("target").lang = to;
   byId("swap").hidden = !served.targets[to]?.includes(from);
@@ -102,7 +104,7 @@ function choosePair(from, to) {
 
 function takeFile(file) {
   if (GLOSSARY_FILE.test(file.name)) uploadGlossary(file);
-  else translateFile(file, pair, usableEntries());
+  else translateFile(file, pair, glossaryIds());
 }
 
 function acceptDrops() {
@@ -148,10 +150,9 @@ async function start() {
   byId("example").onclick = () => {
     source.value = EXAMPLE.text;
     source.focus();
-    const own = new Set(usableEntries().map((entry) => entry.source));
-    addEntries(structuredClone(EXAMPLE.glossary.filter((entry) => !own.has(entry.source))));
+    update();
   };
-  choosePair(...(localStorage.getItem("pair") ?? "").split(" "));
+  choosePair(...(stored("pair") ?? "").split(" "));
 }
 
 start().catch((error) => (byId("error").textContent = error.message));
