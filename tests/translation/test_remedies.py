@@ -42,7 +42,6 @@ FAULTS = [
     ("Open the folder.", "Öffnen Sie den Ordner.", [Entry("folder", (), ("Ordner",))], "term-forbidden"),
     (DOOR, "Die T\ufffdr ist offen.", (), "unknown-letter"),
     (LONG, CUT_SHORT, (), "omission"),
-    ("It costs 350 euros.", "Es kostet viele Euro.", (), "omission"),
     ("The folder is here.", MISPLACED, FOLDER, "term-misplaced"),
     ("Copy %s to %s.", "Nach X2 kommt X1.", (), "placeholder-order"),
     (DOOR, Candidate("Die Tür ist", defects=Defect.CUT_OFF), (), "truncated"),

@@ -9,6 +9,7 @@ Pair = tuple[str, str]
 
 ANY_LANGUAGE = "mul"  # stands for the sources of a multilingual model that doesn't list them
 _SYNONYMS = {"no": "nb", "tl": "fil"}  # both codes of each are in use for one written language
+_MACROLANGUAGES = {"bs": "sh", "hr": "sh", "sr": "sh"}
 _LISTED = 12
 
 
@@ -26,7 +27,8 @@ def closest(wanted: str, offered: Iterable[str]) -> str | None:
             return its_script == script, its_region == region, not its_region
 
         return max(same, key=agreement)
-    return next(iter(same), ANY_LANGUAGE if ANY_LANGUAGE in tags else None)
+    wider = (_MACROLANGUAGES.get(language(wanted)), ANY_LANGUAGE)
+    return next((tag for tag in [*same, *wider] if tag in tags), None)
 
 
 def covering_pair(model: str, pairs: Sequence[Pair], source: str, target: str) -> Pair:
@@ -52,6 +54,10 @@ def pairs_through(first: Iterable[Pair], second: Iterable[Pair], via: str) -> tu
 def language(tag: str) -> str:
     """The one code for a tag's language."""
     return _SYNONYMS.get(base(tag), base(tag))
+
+
+def script_of(tag: str) -> str:
+    return _script_and_region(tag)[0]
 
 
 def _some(tags: Collection[str]) -> str:

@@ -101,6 +101,10 @@ class Language:
         """Of a noun that a text has in another form than its entry."""
         return False
 
+    def counts_one(self, before: str, after: str) -> bool:
+        """Whether the words around a number show that it is 1."""
+        return False
+
     def is_past(self, words: str) -> bool:
         """Of a verb that a text has in another form than its entry."""
         return False

@@ -22,6 +22,9 @@ _BEFORE_INFINITIVES = word_set(
 _LINKING = word_set("to and or then you it this that which who not also often sometimes still just now even already")
 _THIRD_PERSON = word_set("they them their he him his she her it its")
 _BEFORE_PARTICIPLES = word_set("am is are was were be been being")
+_AFTER_NOUNS = word_set("is was has does its this as ago left free open total complete")  # of a counted phrase
+_UNMARKED_PLURALS = word_set("people percent staff personnel fish sheep aircraft series")
+_COUNTED = re.compile(r"(?: [a-z]++){1,5}+(?![(\w-])")
 
 
 class English(Inflecting):
@@ -61,6 +64,25 @@ class English(Inflecting):
     def is_past(self, words: str) -> bool:
         inflected = (word for word in self._inflected(words) if not word.endswith(("s", "ing")))
         return any(word.endswith("ed") or (self.is_verb(self.lemma(word)) and word[-3:] != "men") for word in inflected)
+
+    def counts_one(self, before: str, after: str) -> bool:
+        """Its noun is singular: "%d new file was", but not "%d file types", "%d file(s)" or "a %d day trial"."""
+        phrase = _COUNTED.match(after.lower())
+        if not phrase or _DETERMINERS.intersection(before.lower().split()[-1:]):
+            return False
+        noun = ""
+        for word in phrase[0].split():
+            if word in ("are", "were", "have") or (word not in _AFTER_NOUNS and self.is_plural(word)):
+                return False
+            is_function_word = word in self.function_words and word not in ("new", "more", "other")
+            if word in _AFTER_NOUNS or is_function_word or (self._is_singular(noun) and self._inflected(word)):
+                break
+            noun = word
+        return self._is_singular(noun)
+
+    def _is_singular(self, word: str) -> bool:
+        has_plural = self.listed(self.regular_plural(word)) == word
+        return has_plural and word not in _UNMARKED_PLURALS and not self._inflected(word)
 
     def _inflected(self, words: str) -> list[str]:
         return [word for word in words.lower().split() if set(self.lemmas(word)) - {word}]

@@ -13,6 +13,7 @@ from termweave.translation.prepare.pins import Sentence
 from termweave.translation.repair.briefs import briefed
 from termweave.translation.repair.drafts import Draft, joined, read_draft
 from termweave.translation.repair.faults import Fault, FaultKind, find_faults, weight
+from termweave.translation.repair.numbers import with_numbers
 from termweave.translation.repair.plans import Plan, show
 from termweave.translation.repair.remedies import TERM_FAULTS, Attempt, Diagnosis, plans_for
 from termweave.translation.restore.address import readdress
@@ -33,6 +34,9 @@ class SentenceTranslator:
 
     def translate(self, sentence: Sentence) -> Work[list[Finished]]:
         best = yield from self._best(sentence, depth=0)
+        while numbers := [fault.pin for fault in best.faults if fault.kind is FaultKind.OMISSION and fault.pin]:
+            sentence = with_numbers(sentence, numbers, self.backend)
+            best = yield from self._best(sentence, depth=0)
         finished = []
         for draft in (best.draft, *best.others):
             unmet: list[Fault] = []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.checkpoints.coverage import ANY_LANGUAGE
+from termweave.checkpoints.coverage import ANY_LANGUAGE, script_of
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.families import bart_layout
 from termweave.checkpoints.families.pretrained import Pretrained, read_json
@@ -13,6 +13,9 @@ from termweave.errors import ModelError
 from termweave.languages.codes import recognise
 
 NEEDED_FILES = (("source.spm",), ("target.spm",), ("vocab.json",))
+# OPUS's own codes, and those of varieties that would otherwise pass for their whole language.
+_OWN_CODES = {"pob": "pt-BR", "zht": "zh-Hant", "zhs": "zh-Hans", "hbs": "sh", "zlm": "ms", "zlm_Latn": "ms-Latn"}
+_OWN_CODES |= {"mo": "ro-MD", "mol": "ro-MD", "prs": "fa-AF", "cnr": "sr-ME", "swc": "sw-CD"}
 
 
 def load(model: Pretrained) -> Checkpoint:
@@ -27,8 +30,7 @@ def load(model: Pretrained) -> Checkpoint:
     sources, targets = _named_languages(model, tokenizer.get("source_lang"), tokenizer.get("target_lang"))
     prefixes: dict[str, tuple[int, ...]] = dict.fromkeys(targets, ())
     if marks := _language_marks(source_ids):
-        # Where two marks mean one language, the commoner has the lower id.
-        prefixes = {tag: (marks[code],) for code in reversed(marks) if (tag := recognise(code))}
+        prefixes = {tag: (token,) for tag, token in _marks_by_language(marks).items()}
     if not prefixes:
         raise ModelError(f"{model.name}: doesn't say what it translates into; set target_lang in tokenizer_config.json")
     pairs = tuple((source, target) for source in sources for target in sorted(prefixes) if source != target)
@@ -55,8 +57,17 @@ def _describe(model: Pretrained) -> TransformerDescription:
 
 def _language_marks(ids: dict[str, int]) -> dict[str, int]:
     """A model with several target languages is told which by a first token such as >>fra<<."""
-    marks = {piece[2:-2]: token for piece, token in ids.items() if piece.startswith(">>") and piece.endswith("<<")}
-    return dict(sorted(marks.items(), key=lambda mark: mark[1]))
+    return {piece[2:-2]: token for piece, token in ids.items() if piece.startswith(">>") and piece.endswith("<<")}
+
+
+def _marks_by_language(marks: dict[str, int]) -> dict[str, int]:
+    """Where a language has a mark with its usual script, that had the training text: >>cmn_Hans<<, not >>cmn<<."""
+    tokens = {tag: marks[code] for code in sorted(marks, reverse=True) if (tag := _tag(code))}
+    return {tag: tokens.get(f"{tag}-{script_of(tag).replace('Kore', 'Hang')}", token) for tag, token in tokens.items()}
+
+
+def _tag(code: str) -> str | None:
+    return _OWN_CODES.get(code) or recognise(code)
 
 
 def _named_languages(model: Pretrained, source: str | None, target: str | None) -> tuple[list[str], list[str]]:
@@ -75,4 +86,4 @@ def _card_languages(card: Path) -> list[str]:
 
 
 def _languages(codes: list[str]) -> list[str]:
-    return [tag for tag in dict.fromkeys(map(recognise, codes)) if tag and tag != ANY_LANGUAGE]
+    return [tag for tag in dict.fromkeys(map(_tag, codes)) if tag and tag != ANY_LANGUAGE]

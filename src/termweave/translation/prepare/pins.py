@@ -25,7 +25,7 @@ _LOOKALIKES |= {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "þ": "th", "Þ"
 class PinKind(Enum):
     TERM = auto()
     MASKED = auto()  # the model sees a stand-in
-    COUNT = auto()  # the stand-in is a number, so that what is counted takes the plural
+    COUNT = auto()  # the stand-in is a number, so that what is counted takes its form
     SHOWN = auto()  # the model sees `Pin.shown`, and must copy it
     RESPELLED = auto()  # an ordinary word or mark, shown in letters that the model has
 

@@ -17,15 +17,14 @@ from termweave.text.edits import span_array
 from termweave.text.subwords import UNKNOWN_MARK, Span
 from termweave.translation.prepare.pins import Pin, Sentence
 from termweave.translation.repair.drafts import Draft
+from termweave.translation.repair.numbers import lost_numbers
 
 _WORD = regex.compile(r"\p{L}+")
-# Not a decade, which may lose its century.
-_NUMBER = regex.compile(r"(?<!\d)\d++(?:[.,\s]\d{3}\b)*+(?!['’]?s\b)")
 _REPEATS = regex.compile(
     r"(?i)(\b\w[^\n]{0,60}?)(?:\W{1,3}\1\b){2,}|(\b\w+\W+\w[^\n]{4,80}?)\W{1,3}\2\b|(\p{L}{1,12}?)\3{4,}"
 )
 _PLAIN_WORD, _STUTTER = re.compile(r"\w+"), re.compile(r"(\w{1,12}?)\1{4}")
-_UNKNOWN, _DIGIT, _RUN = re.compile(UNKNOWN_MARK), regex.compile(r"\d"), re.compile(b"\1+")
+_UNKNOWN, _RUN = re.compile(UNKNOWN_MARK), re.compile(b"\1+")
 _ECHO = regex.compile(r"(?i)\b(\p{L}{4,})\b(?:\W+\w{1,4})?\W+\1\b")
 
 
@@ -68,6 +67,7 @@ class Fault:
 def find_faults(draft: Draft, sentence: Sentence, backend: Backend, with_terms: bool) -> list[Fault]:
     faults = [*_placeholders(draft, sentence), *_loops(draft, sentence, backend), *_copies(draft, sentence, backend)]
     faults += islice(_content(draft, sentence, backend), 1)
+    faults += [Fault(FaultKind.OMISSION, pin.span, pin=pin) for pin in lost_numbers(draft, sentence, backend)]
     faults += [Fault(FaultKind.UNKNOWN, target=found.span()) for found in _UNKNOWN.finditer(draft.text)]
     faults += [Fault(FaultKind[str(defect.name)]) for defect in draft.defects] if draft.defects else ()
     if with_terms:
@@ -178,18 +178,6 @@ def _content(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fau
             span = attention.source.item(run.start(), 0), attention.source.item(run.end() - 1, 1)
             if len(backend.source.word.findall(text, *span)) >= 5:
                 yield Fault(FaultKind.OMISSION, span)
-    numbers = list(_NUMBER.finditer(text)) if _DIGIT.search(text) else []
-    digits = _digits(draft.text, backend.target.numerals) if numbers else ""
-    for found in numbers:
-        number = _digits(found[0]).strip("0")
-        if number not in digits and (len(number), number) > (2, "24"):  # hours and small numbers are rightly rewritten
-            yield Fault(FaultKind.OMISSION, found.span())
-
-
-def _digits(text: str, numerals: tuple[str, ...] = ()) -> str:
-    """The text's digits, of whatever script, in ASCII."""
-    text = text.translate({ord(letter): str(digit) for digit, letters in enumerate(numerals) for letter in letters})
-    return "".join(str(int(digit)) for digit in _DIGIT.findall(text) if digit.isdecimal())
 
 
 def _terms(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault]:

@@ -1,8 +1,9 @@
 """One way to put a sentence to the model, and the request that it makes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 from termweave.backends.protocol import Backend, Phrase, Request
 from termweave.languages import Language
@@ -10,6 +11,8 @@ from termweave.languages.casing import capitalised, ordinary_case
 from termweave.search.allocators import Allocator
 from termweave.text.edits import Edited
 from termweave.translation.prepare.pins import Pin, PinKind, Sentence
+
+_ONE = re.compile(r"(?<!\d)1(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +50,23 @@ def target_forms(pin: Pin, language: Language) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*entry.targets, *(form for forms in inflected for form in forms)]))
 
 
-def _stand_ins(sentence: Sentence, plan: Plan, style: str) -> dict[Pin, str]:
+def _stand_ins(sentence: Sentence, plan: Plan, style: str, language: Language) -> dict[Pin, str]:
     taken = " ".join([sentence.text, *(pin.shown for pin in sentence.pins)]).casefold()
 
     def fresh(style: str, first: int) -> Iterator[str]:
         return (name for name in map(style.format, count(first)) if name.casefold() not in taken)
 
     names, numbers = fresh(style, 1), fresh("{}", 73)
+    one = iter([] if _ONE.search(taken) else ["1"])
+
+    def stand_in(pin: Pin) -> str:
+        if pin.kind is not PinKind.COUNT or plan.style:
+            return next(names)
+        is_one = language.counts_one(sentence.text[: pin.start], sentence.text[pin.end :])
+        return next(chain(one, numbers) if is_one else numbers)
+
     return {
-        pin: next(numbers if pin.kind is PinKind.COUNT and not plan.style else names)
+        pin: stand_in(pin)
         for pin in sentence.pins
         if pin.kind in (PinKind.MASKED, PinKind.COUNT) or pin in plan.masked
     }
@@ -63,7 +74,7 @@ def _stand_ins(sentence: Sentence, plan: Plan, style: str) -> dict[Pin, str]:
 
 def show(sentence: Sentence, plan: Plan, backend: Backend, n_best: int = 1) -> Shown:
     text, switched, edits = sentence.text, dict(plan.switched), []
-    stand_ins = _stand_ins(sentence, plan, backend.calibration.stand_ins[plan.style]) if sentence.pins else {}
+    stand_ins = _stand_ins(sentence, plan, backend.calibration.stand_ins[plan.style], backend.source) if sentence.pins else {}
     for pin in sentence.pins:
         if pin in stand_ins:
             # A space keeps a stand-in from fusing with a word, as in "%dpx".

@@ -113,7 +113,8 @@ def recase(plan: Plan, found: Diagnosis) -> Plan:
 
 
 def forbid_written(plan: Plan, found: Diagnosis) -> Plan:
-    return _forbid(plan, " ".join(found.written).split())
+    """A number among copied words is right as it is."""
+    return _forbid(plan, [word for word in " ".join(found.written).split() if not regex.search(r"\d", word)])
 
 
 def start_otherwise(plan: Plan, found: Diagnosis) -> Plan:
