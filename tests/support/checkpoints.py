@@ -29,12 +29,12 @@ TOY_LAYOUTS = {
 
 
 @cache
-def segmenter(*sentences, **options):
+def segmenter(*sentences, size=90, **options):
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(sentences * 5),
         model_writer=model,
-        vocab_size=90,
+        vocab_size=size,
         hard_vocab_limit=False,
         minloglevel=2,
         num_threads=1,

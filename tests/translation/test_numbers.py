@@ -60,7 +60,9 @@ def test_a_number_that_the_model_never_writes_is_put_in_and_reported():
 
 def test_the_numbers_of_a_copied_sentence_are_not_forbidden_with_its_words():
     source = "Has anyone signed for parcel 308 at the desk?"
-    result, requests = translate(source, lambda one: "Hat jemand für Paket 308 unterschrieben?" if one.forbidden else source)
+    result, requests = translate(
+        source, lambda one: "Hat jemand für Paket 308 unterschrieben?" if one.forbidden else source
+    )
     assert (result.warnings, {"parcel", "308"} & requests[-1].forbidden) == ((), {"parcel"})
 
 

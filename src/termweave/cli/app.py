@@ -20,6 +20,7 @@ COMMANDS = (
     "review",
     "memory",
     "translate",
+    "models",
     "align",
     "evaluate",
     "glossary",

@@ -15,6 +15,7 @@ from termweave.engine.model import Engine
 from termweave.engine.network import Network
 from termweave.engine.packing import pack, round_up
 from termweave.engine.preview import SMALLEST_VOCABULARY, fit_preview
+from termweave.languages import Language
 
 _PROBES = 320
 
@@ -33,10 +34,16 @@ def load_engine(
     return Engine(Network(description, target, load_library(target), arrays))
 
 
-def with_preview(engine: Engine, checkpoint: Checkpoint, frame: Frame, sentences: Sequence[Tokens] = ()) -> Engine:
+def with_preview(
+    engine: Engine,
+    checkpoint: Checkpoint,
+    frame: Frame,
+    sentences: Sequence[Tokens] = (),
+    language: Language | None = None,
+) -> Engine:
     """The same weights, with a preview of the output layer for one language pair where that pays.
 
-    It is fitted on `sentences`, real ones of the source language, and on drawn ones that fill up the count.
+    It is fitted on `sentences`, real ones of the source `language`, and on drawn ones that fill up the count.
     """
     network = engine.network
     if not network.target.int8 or network.description.target_vocabulary < SMALLEST_VOCABULARY:
@@ -44,7 +51,7 @@ def with_preview(engine: Engine, checkpoint: Checkpoint, frame: Frame, sentences
 
     def fit() -> Iterable[store.Named]:
         # The first probes are held out to test the preview, and drawn ones are the harder test.
-        drawn = zipf_sentences(common_words(checkpoint), max(0, _PROBES - len(sentences)), 10)
+        drawn = zipf_sentences(common_words(checkpoint, language), max(0, _PROBES - len(sentences)), 10)
         return fit_preview(network, [probe(tokens, frame) for tokens in [*drawn, *sentences]])
 
     key = f"{_key(checkpoint, network.target)}-preview-{frame.key}-{zlib.crc32(repr(list(sentences)).encode()):08x}"

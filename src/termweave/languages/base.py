@@ -49,8 +49,12 @@ class Language:
 
     def probes(self) -> list[str]:
         """Ordinary sentences, on which a model's habits are measured."""
+        return ["".join(parts) for parts in self.parted_probes()]
+
+    def parted_probes(self) -> list[list[str]]:
+        """Most are in three parts, with a noun in the middle."""
         path = Path(__file__).with_name("probes") / f"{self.code}.txt"
-        return path.read_text("utf-8").splitlines() if path.exists() else []
+        return [regex.split(r"[\[\]]", line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
 
     def listed(self, word: str) -> str | None:
         """The dictionary's lemma for exactly this spelling."""

@@ -53,7 +53,7 @@ class LocalBackend:
             raise ModelError("the models of an ensemble must expect the same marks around a sentence")
         probes = probe_sentences(checkpoint, self.source)
         if shortcuts and stored and len(members) == 1 and isinstance(model, Engine):
-            model = with_preview(model, checkpoint, frame, probes)
+            model = with_preview(model, checkpoint, frame, probes, self.source)
         self.direction = Direction(checkpoint, Ensemble(models) if len(models) > 1 else model, frame, self.target)
         self.calibration = Calibration()
         self.calibration = calibration_of(self, self.direction, probes, stored)

@@ -9,6 +9,7 @@ import numpy as np
 from termweave.alignment.layers import choose_layer
 from termweave.backends.calibration import calibrate
 from termweave.backends.local.direction import Direction
+from termweave.backends.local.unknowns import can_spell
 from termweave.backends.protocol import Backend, Calibration
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.description import TransformerDescription
@@ -18,9 +19,10 @@ from termweave.engine import store
 from termweave.engine.loading import load_engine
 from termweave.errors import InputError, ModelError
 from termweave.languages import Language
+from termweave.text.lookalikes import respelled
 from termweave.text.subwords import decode
 
-_PROBES, _FEWEST_PROBES, _DRAWN_LENGTH = 48, 16, 8
+_PROBES, _FEWEST_PROBES, _DRAWN_LENGTH = 48, 12, 8
 
 
 def load_models(checkpoints: Sequence[Checkpoint], precision: str, device: str) -> list[Model]:
@@ -49,8 +51,9 @@ def load_models(checkpoints: Sequence[Checkpoint], precision: str, device: str) 
 def probe_sentences(checkpoint: Checkpoint, language: Language) -> list[Tokens]:
     """The language's own probes that the model can read: all its tokens are known, and most are whole words."""
     vocabulary = checkpoint.source_vocabulary
-    encoded = ((text, vocabulary.encode(text).tokens) for text in language.probes())
-    readable = [tokens for text, tokens in encoded if vocabulary.unknown not in tokens and 2 * len(tokens) < len(text)]
+    texts = [respelled(text, lambda letter: can_spell(vocabulary, letter)) for text in language.probes()]
+    encoded = ((len(text.encode()), vocabulary.encode(text).tokens) for text in texts)
+    readable = [tokens for size, tokens in encoded if vocabulary.unknown not in tokens and 2 * len(tokens) < size]
     return readable if len(readable) >= _FEWEST_PROBES else []
 
 
@@ -59,7 +62,8 @@ def calibration_of(backend: Backend, direction: Direction, probes: Sequence[Toke
     checkpoint, frame = direction.checkpoint, direction.frame
 
     def measure() -> Calibration:
-        words = common_words(checkpoint)[50:1000] or common_words(checkpoint)  # past the function words
+        words = common_words(checkpoint, backend.source if stored else None)
+        words = words[50:1000] or words  # past the function words
         sentences = probes or zipf_sentences(words, _PROBES, _DRAWN_LENGTH)
         layer = choose_layer(direction.model, sentences, words, lambda one: probe(one, frame), len(frame.source_prefix))
         backend.calibration = replace(backend.calibration, alignment_layer=layer)

@@ -21,9 +21,14 @@ _LETTERS = [letter for letter in map(chr, [*range(0xC0, 0x17F), *range(0x218, 0x
 
 @lru_cache(maxsize=1 << 14)
 def can_spell(vocabulary: Vocabulary, character: str) -> bool:
-    """Whether a character comes through the vocabulary. Punctuation may be normalised on the way, but not "²"."""
-    category, spelled = unicodedata.category(character), _round_trip(vocabulary, character)
-    return spelled == character or category[0] in "ZC" or (category[0] == "P" and UNKNOWN_MARK not in spelled)
+    """Whether a character comes through the vocabulary, both at a word's start and after another character.
+
+    Punctuation and what is invisible may be normalised on the way, but not "²".
+    """
+    category, spelled = unicodedata.category(character)[0], _round_trip(vocabulary, character)
+    if UNKNOWN_MARK in spelled + _round_trip(vocabulary, f"{character * 2} {character * 3}"):
+        return category == "Z"
+    return spelled == character or category in "ZCP"
 
 
 def _round_trip(vocabulary: Vocabulary, text: str) -> str:

@@ -4,22 +4,22 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import filterfalse
 
 import regex
 
 from termweave.backends.protocol import Backend, Context
 from termweave.glossary.entries import Entry, Match
 from termweave.text import protected
+from termweave.text.lookalikes import is_invisible, respelled
 from termweave.text.markup import Code
 from termweave.text.subwords import Span
 
 _MASKED = regex.compile(f"{protected.WORD_MARK}|{protected.EMOJI}")
 _JOINED = regex.compile(r"\s?|[^\w\s]{1,3}")  # masked stretches this close move as one
 _COUNT = regex.compile(r"%(?:\d+\$|\(\w+\))?[-+#0'.\d]*[hlzjt]*[diuf]$|(?i:count|num|total|amount)")
-_WORD_OR_SIGN = regex.compile(r"[\w²³¹]+[®©™]?|\S")
+_WORD_OR_SIGN = regex.compile(r"[\w²³¹][\w²³¹\p{Cf}]*[®©™]?|\S")
 _LATIN_OR_SIGN = regex.compile(r"[\p{Latin}\d]+|\S")
-_LOOKALIKES = dict(zip("øØłŁđĐðÐıħĦ«»„“”‚‘’‹›−‐‑‒–—―", 'oOlLdDdDihH"""""' + "'''''-------", strict=True))
-_LOOKALIKES |= {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "þ": "th", "Þ": "Th", "ß": "ss", "®": "", "©": "", "™": ""}
 
 
 class PinKind(Enum):
@@ -137,16 +137,13 @@ def _unreadable(text: str, backend: Backend) -> Iterator[Pin]:
         word = unicodedata.normalize("NFC", found[0])
         if lacking.isdisjoint(found[0]) or all(map(can_read, word)):
             continue
-        shown = "".join(letter if can_read(letter) else _lookalike(letter) for letter in word)
-        is_ordinary = word.isalpha() and (word.islower() or (not found.start() and language.is_word(word)))
-        if not shown or not all(map(can_read, shown)):
+        shown, visible = respelled(word, can_read), "".join(filterfalse(is_invisible, word))
+        is_ordinary = visible.isalpha() and (visible.islower() or (not found.start() and language.is_word(visible)))
+        if shown == visible:
+            yield Pin(*found.span(), PinKind.RESPELLED, shown or " ")
+        elif not shown or not all(map(can_read, shown)):
             yield Pin(*found.span(), PinKind.MASKED)
         else:
             yield Pin(
                 *found.span(), PinKind.RESPELLED if is_ordinary or not word[0].isalnum() else PinKind.SHOWN, shown
             )
-
-
-def _lookalike(letter: str) -> str:
-    parts = [part for part in unicodedata.normalize("NFKD", letter) if not unicodedata.combining(part)]
-    return _LOOKALIKES.get(letter, "".join(_LOOKALIKES.get(part, part) for part in parts) or letter)

@@ -66,15 +66,15 @@ def _stand_ins(sentence: Sentence, plan: Plan, style: str, language: Language) -
         return next(chain(one, numbers) if is_one else numbers)
 
     return {
-        pin: stand_in(pin)
-        for pin in sentence.pins
-        if pin.kind in (PinKind.MASKED, PinKind.COUNT) or pin in plan.masked
+        pin: stand_in(pin) for pin in sentence.pins if pin.kind in (PinKind.MASKED, PinKind.COUNT) or pin in plan.masked
     }
 
 
 def show(sentence: Sentence, plan: Plan, backend: Backend, n_best: int = 1) -> Shown:
     text, switched, edits = sentence.text, dict(plan.switched), []
-    stand_ins = _stand_ins(sentence, plan, backend.calibration.stand_ins[plan.style], backend.source) if sentence.pins else {}
+    stand_ins = (
+        _stand_ins(sentence, plan, backend.calibration.stand_ins[plan.style], backend.source) if sentence.pins else {}
+    )
     for pin in sentence.pins:
         if pin in stand_ins:
             # A space keeps a stand-in from fusing with a word, as in "%dpx".
