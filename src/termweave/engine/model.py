@@ -1,11 +1,13 @@
 """The engine's side of the contract with search."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from termweave.decoding import (
     NO_TOKEN,
+    Flags,
     Floats,
     Ints,
     Plugged,
@@ -17,18 +19,22 @@ from termweave.decoding import (
     stack_rows,
     table_of,
 )
+from termweave.engine.beam import CompiledBeam
 from termweave.engine.network import Network
 from termweave.engine.prefixes import PrefixTree
 from termweave.engine.runner import Runner
 from termweave.engine.terms import PlugInOutputLayer
 from termweave.errors import ModelError
+from termweave.search.beam import Batch, Beam
+from termweave.search.jobs import Settings
 
 
 class EngineDecoding:
     joinable = True
 
     def __init__(self, network: Network, attention_layer: int) -> None:
-        self._runner, self._output = Runner(network, (attention_layer,)), PlugInOutputLayer(network)
+        self._runner = Runner(network, (attention_layer,))
+        self._output = PlugInOutputLayer(network, network.shortlisted)
         self._histories = self._sources = self._candidates = self._term_targets = np.zeros((0, 0), np.int32)
 
     def join(self, sources: Sequence[Source]) -> None:
@@ -79,6 +85,12 @@ class Engine:
         decoding = EngineDecoding(self.network, attention_layer)
         decoding.join(sources)
         return decoding
+
+    def new_batch(self, settings: Settings, continues_word: Flags) -> Batch[Any]:
+        """The plug-in distribution of term vectors is mixed in NumPy, between the output layer and search."""
+        if self.network.description.term_vectors:
+            return Beam(self, settings, continues_word)
+        return CompiledBeam(self.network, settings, continues_word)
 
     def score(self, sources: Sequence[Source], targets: Sequence[Tokens]) -> list[Scored]:
         if not sources:

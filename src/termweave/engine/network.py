@@ -180,7 +180,7 @@ class Buffers:
         position_table, bias = aligned(size, network.width), None
         if description.positions == "relative":
             buckets = relative_buckets(np.arange(-size, size, dtype=np.int32), description, stack == "encoder")
-            bias = network.arrays[f"{stack}.relative_bias"][buckets]
+            bias = network.arrays[f"{stack}.relative_bias"][buckets].T.copy()
         else:
             position_table[:, : description.width] = sinusoids(description.positions, size, description.width)
         program, scale = Program(network.library), float(description.embedding_scale)

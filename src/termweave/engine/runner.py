@@ -1,17 +1,28 @@
 """Runs the encoder and the decoder over a pool of slots that grows as needed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from termweave.checkpoints.description import FACTORS
-from termweave.decoding import Floats, Ints, Source, check_ids, table_of
+from termweave.decoding import Floats, Ints, Source, check_ids
 from termweave.engine.network import Buffers, Keys, Network, aligned
 from termweave.engine.packing import round_up
 from termweave.engine.terms import TermEncoder, term_places
 from termweave.errors import ModelError
 
 ROWS_AT_ONCE = 192  # enough to hide the reading of the weights, few enough to keep activations in the cache
+
+
+def in_parts(sizes: Sequence[int], limit: int) -> Iterator[tuple[slice, slice]]:
+    """Runs of sentences with at most `limit` rows together, or else one sentence; and the rows of each run."""
+    first = first_row = row = 0
+    for index, size in enumerate(sizes):
+        if row + size - first_row > limit and index > first:
+            yield slice(first, index), slice(first_row, row)
+            first, first_row = index, row
+        row += size
+    yield slice(first, len(sizes)), slice(first_row, row)
 
 
 class Runner:
@@ -27,7 +38,11 @@ class Runner:
         self._terms = TermEncoder(network) if network.description.term_vectors else None
         self._term_places = np.full(1, -1, np.int32)  # of each slot that holds a term key, its source token's position
 
-    def allocate(self, count: int, in_use: Sequence[Ints] = ()) -> Ints:
+    @property
+    def slot_count(self) -> int:
+        return int(self._pool.shape[1])
+
+    def allocate(self, count: int, in_use: Iterable[Ints] = ()) -> Ints:
         """When the free slots run out, all that are not `in_use` become free again, and the pool grows if need be."""
         if count > len(self._free):
             layers, size, width = self._pool.shape
@@ -35,7 +50,7 @@ class Runner:
             taken[0] = True
             for slots in in_use:
                 taken[slots] = True
-            if (needed := int(taken.sum()) + count) > 0.9 * size:
+            if (needed := int(taken.sum()) + count) > 0.8 * size:
                 grown = aligned(layers, max(512, needed * 3 // 2), width, kind=self._kind)
                 grown[:, :size] = self._pool
                 self._pool, self._buffers = grown, None
@@ -46,40 +61,38 @@ class Runner:
         self._term_places[slots] = -1
         return slots
 
-    def _buffers_for(self, longest: int) -> Buffers:
+    def buffers_for(self, longest: int) -> Buffers:
         if self._buffers is None or self._buffers.list_size < longest:
             list_size = round_up(longest * 3 // 2)
             self._buffers = Buffers(self._network, self._pool, max(ROWS_AT_ONCE, list_size), list_size, self._watched)
         return self._buffers
 
-    def encode(self, sources: Sequence[Source], in_use: Sequence[Ints] = ()) -> Ints:
+    def encode(self, sources: Sequence[Source], in_use: Iterable[Ints] = ()) -> Ints:
         """The slots [sources, longest] that now hold each source."""
         for source in sources:
             self._check(source)
-        lengths = np.array([len(source.tokens) for source in sources])
+        lengths = [len(source.tokens) for source in sources]
         places = [term_places(source) if self._terms else [] for source in sources]
-        sizes = lengths + [len(row) for row in places]
-        present, listed = (np.arange(sizes.max()) < ends[:, None] for ends in (lengths, sizes))
-        slots = np.zeros(present.shape, np.int32)
-        slots[listed] = self.allocate(sizes.sum(), in_use)
-        is_term = listed & ~present
-        self._term_places[slots[is_term]] = [place for row in places for place in row]
-        tokens, buffers, first = table_of([source.tokens for source in sources]), self._buffers_for(sizes.max()), 0
-        while first < len(sources):
-            last = first + max(1, int(np.searchsorted(lengths[first:].cumsum(), ROWS_AT_ONCE, side="right")))
-            sentence, position = np.nonzero(present[first:last])
-            sentence, count = sentence + first, len(sentence)
-            buffers.tokens[:count], buffers.slots[:count] = tokens[sentence, position], slots[sentence, position]
-            buffers.positions[:count] = position
-            self._fill(buffers.source_keys, slots[sentence])
-            if self._network.description.factors:
-                buffers.factors[:count] = np.concatenate(
-                    [one.factors or [0] * len(one.tokens) for one in sources[first:last]]
-                )
+        sizes = [length + len(own) for length, own in zip(lengths, places, strict=True)]
+        slots = np.zeros((len(sources), max(sizes)), np.int32)
+        slots[np.arange(max(sizes)) < np.array(sizes)[:, None]] = self.allocate(sum(sizes), in_use)
+        buffers, positions = self.buffers_for(max(sizes)), np.arange(max(lengths), dtype=np.int32)
+        for part, _ in in_parts(lengths, ROWS_AT_ONCE):
+            keys, count, term_slots = buffers.source_keys, 0, []
+            for source, own, size, own_places in zip(
+                sources[part], slots[part], sizes[part], places[part], strict=True
+            ):
+                length = len(source.tokens)
+                rows, count = slice(count, count + length), count + length
+                buffers.tokens[rows], buffers.factors[rows] = source.tokens, source.factors or 0
+                buffers.slots[rows], buffers.positions[rows] = own[:length], positions[:length]
+                keys.slots[rows, :size], keys.counts[rows], keys.own_counts[rows] = own[:size], size, length
+                if self._terms:
+                    self._term_places[own[length:size]] = own_places
+                    term_slots.append(own[length:size])
             if self._terms:
-                self._store_terms(self._terms, sources[first:last], slots[first:last][is_term[first:last]], buffers)
+                self._store_terms(self._terms, sources[part], np.concatenate(term_slots), buffers)
             buffers.encoder.run(count)
-            first = last
         return slots
 
     def _check(self, source: Source) -> None:
@@ -108,7 +121,7 @@ class Runner:
         A row's history lists the slots of its target tokens so far. The last is for the token that it reads now.
         """
         self._network.check_tokens("target", tokens)
-        buffers = self._buffers_for(max(histories.shape[1], sources.shape[1]))
+        buffers = self.buffers_for(max(histories.shape[1], sources.shape[1]))
         hidden = np.empty((len(tokens), self._network.width), np.float32)
         attention = np.empty((len(self._watched), *sources.shape), np.float32)
         for first in range(0, len(tokens), ROWS_AT_ONCE):

@@ -70,8 +70,9 @@ class TermEncoder:
 class PlugInOutputLayer:
     """An output layer whose distribution is mixed with one over the `plugged` tokens, which a row names once each."""
 
-    def __init__(self, network: Network) -> None:
-        self._network, self._output, self._linear = network, OutputLayer(network), _linear_layers(network)
+    def __init__(self, network: Network, shortlisted: bool = False) -> None:
+        self._network, self._linear = network, _linear_layers(network)
+        self._output = OutputLayer(network, shortlisted=shortlisted)
 
     def term_targets(self, sources: Sequence[Source]) -> Ints:
         """The tokens that may be plugged for each source."""

@@ -1,9 +1,14 @@
-"""Batched beam search. Sentences join and leave while the others go on."""
+"""Batched beam search. Sentences join and leave while the others go on.
+
+`Beam` is the search to read, and it serves any model. The engine has a compiled twin, which is tested against it.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from heapq import nlargest
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from operator import itemgetter
+from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,13 +27,13 @@ from termweave.decoding import (
     table_of,
 )
 from termweave.search.allocators import Allocator, allocate, run_starts
-from termweave.search.constraints import Automaton, Moves, Transition, unconstrained
+from termweave.search.constraints import Automaton, Moves, Transition, automaton_of
 from termweave.search.jobs import Hypothesis, Job, Settings
 
 Key = TypeVar("Key")
 _TOKEN_BITS = 21
 _END_COLUMN = 0  # of a row's candidates
-_GRACE = 2  # drop a hypothesis that would score below a finished one even after this many tokens of probability 1
+GRACE = 2  # drop a hypothesis that would score below a finished one even after this many tokens of probability 1
 
 # A live hypothesis. `length` counts its free tokens, and is negative while the forced ones are still being read.
 _ROW = np.dtype(
@@ -56,6 +61,41 @@ class _Sentence(Generic[Key]):
     finished: list[tuple[float, int, int]] = field(default_factory=list)  # score, and the step and row of its end
 
 
+class Batch(Protocol[Key]):
+    """Sentences that are searched together."""
+
+    @property
+    def rows(self) -> int:
+        """How many hypotheses are live."""
+
+    @property
+    def keys(self) -> list[Key]: ...
+
+    @property
+    def open(self) -> bool:
+        """Whether jobs can be added now."""
+
+    def add(self, jobs: Sequence[tuple[Key, Job]]) -> None: ...
+
+    def drop(self, keys: Iterable[Key]) -> None: ...
+
+    def step(self) -> list[tuple[Key, list[Hypothesis]]]:
+        """One token for every hypothesis. Gives the jobs that ended, each with its hypotheses, best first."""
+
+
+@runtime_checkable
+class Searcher(Protocol):
+    """A model that has a faster way than `Beam` to the same hypotheses."""
+
+    def new_batch(self, settings: Settings, continues_word: Flags) -> Batch[Any]: ...
+
+
+def new_batch(model: Model, settings: Settings, continues_word: Flags) -> Batch[Any]:
+    if isinstance(model, Searcher):
+        return model.new_batch(settings, continues_word)
+    return Beam(model, settings, continues_word)
+
+
 class Beam(Generic[Key]):
     """`continues_word` says for each target token whether it goes on with the word before it."""
 
@@ -78,7 +118,6 @@ class Beam(Generic[Key]):
 
     @property
     def open(self) -> bool:
-        """Whether jobs can be added now."""
         return self._decoding is None or self._decoding.joinable or not self._sentences
 
     def add(self, jobs: Sequence[tuple[Key, Job]]) -> None:
@@ -90,13 +129,13 @@ class Beam(Generic[Key]):
         rows = np.zeros(len(jobs), _ROW)
         for row, (key, job) in zip(rows, jobs, strict=True):
             tracked, forced = bool(job.constraints or job.forbidden), job.source.start + job.prefix
-            automaton = Automaton(job.constraints, job.forbidden, self._continues_word) if tracked else unconstrained()
+            automaton = automaton_of(job.constraints, job.forbidden, self._continues_word)
             self._sentences[self._added] = _Sentence(key, job, automaton, self._steps)
             row["sentence"], row["parent"] = self._added, self._model_rows
             row["token"], row["length"] = forced[0], 1 - len(forced)
             row["end"], row["max_length"] = job.end, job.max_length + automaton.shortest
             row["places"] = job.allocator.places(settings.beam, automaton.banks)
-            row["margin"] = settings.margin if settings.margin is not None and job.n_best == 1 else np.inf
+            row["margin"] = settings.margin_for(job)
             row["enforced"], row["tracked"] = job.allocator is not Allocator.PLAIN, tracked
             self._added, self._model_rows = self._added + 1, self._model_rows + 1
         self._rows = np.concatenate([self._rows, rows], dtype=_ROW)
@@ -109,7 +148,6 @@ class Beam(Generic[Key]):
         self._rows, self._banned = self._rows[kept], self._banned[kept]
 
     def step(self) -> list[tuple[Key, list[Hypothesis]]]:
-        """One token for every hypothesis. Gives the jobs that ended, each with its hypotheses, best first."""
         assert self._decoding is not None
         rows = self._rows
         tracked = np.flatnonzero(rows["tracked"])
@@ -202,7 +240,7 @@ class Beam(Generic[Key]):
     def _hopeful(self, rows: Rows) -> Flags:
         """The full beam goes on until as many hypotheses have ended as it is wide; a pruned one stops sooner."""
         hopeful = np.ones(len(rows), bool)
-        promise = rows["log_prob"] / (np.maximum(rows["length"], 0) + _GRACE) ** self._settings.length_exponent
+        promise = rows["log_prob"] / (np.maximum(rows["length"], 0) + GRACE) ** self._settings.length_exponent
         for number, sentence in self._sentences.items():
             if sentence.finished:
                 own, best = rows["sentence"] == number, max(sentence.finished)[0]
@@ -218,7 +256,7 @@ class Beam(Generic[Key]):
         live = set(self._rows["sentence"].tolist())
         ended = [self._sentences.pop(number) for number in list(self._sentences) if number not in live]
         results = [
-            (one.key, [self._trace(one, *end) for end in sorted(one.finished, reverse=True)[: one.job.n_best]])
+            (one.key, [self._trace(one, *end) for end in nlargest(one.job.n_best, one.finished, key=itemgetter(0))])
             for one in ended
         ]
         oldest = next((sentence.first_step for sentence in self._sentences.values()), self._steps)
@@ -248,7 +286,7 @@ def search(
     model: Model, jobs: Iterable[Job], settings: Settings, continues_word: Flags, batch: int = 32
 ) -> list[list[Hypothesis]]:
     """Each job's hypotheses, on this thread."""
-    beam: Beam[int] = Beam(model, settings, continues_word)
+    beam: Batch[int] = new_batch(model, settings, continues_word)
     waiting = enumerate(jobs)
     results: dict[int, list[Hypothesis]] = {}
     while True:

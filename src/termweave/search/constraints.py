@@ -1,9 +1,8 @@
 """Which phrases a hypothesis has met, as an automaton whose states are built when search first reaches them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -140,6 +139,8 @@ def _dot(left: Iterable[int], right: Iterable[int]) -> int:
     return sum(map(int.__mul__, left, right))
 
 
-@cache
-def unconstrained() -> Automaton:
-    return Automaton((), (), np.zeros(0, bool))
+_UNCONSTRAINED = Automaton((), (), np.zeros(0, bool))
+
+
+def automaton_of(constraints: Sequence[Constraint], forbidden: Sequence[Tokens], continues_word: Flags) -> Automaton:
+    return Automaton(constraints, forbidden, continues_word) if constraints or forbidden else _UNCONSTRAINED

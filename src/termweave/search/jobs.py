@@ -1,5 +1,6 @@
 """What search is asked, and what it answers."""
 
+import math
 from dataclasses import dataclass, field
 
 from termweave.decoding import AlignmentLayer, Floats, Source, Tokens
@@ -29,6 +30,10 @@ class Settings:
     length_exponent: float = 1.0
     inference_mask: bool = False  # let the plug-in distribution raise only the tokens that a hypothesis expects
     view: AlignmentLayer = field(default_factory=AlignmentLayer)
+
+    def margin_for(self, job: Job) -> float:
+        """An n-best list needs the full beam."""
+        return self.margin if self.margin is not None and job.n_best == 1 else math.inf
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from termweave.backends.local.direction import Direction
 from termweave.decoding import Source, Tokens
-from termweave.search.beam import Beam
+from termweave.search.beam import Batch, new_batch
 from termweave.search.jobs import Job, Settings
 
 _IDLE_BEAMS = 2  # kept for each worker, since setting one up takes as long as a few steps
@@ -45,6 +45,7 @@ class Task:
     key: BatchKey
     work: Generator[Job | Scoring, Any, Any]
     result: "Future[Any]" = field(default_factory=Future)  # cancelling it drops the task
+    ended: bool = False  # as `result.done()`, which takes a lock, and would be asked of every task at every step
 
     def resume(self, answer: object) -> Job | Scoring | None:
         """Its next job, or None once it has ended."""
@@ -77,11 +78,12 @@ class Scheduler:
         self._waiting: OrderedDict[Caller, deque[Task]] = OrderedDict()
         self._urgent: deque[Task] = deque()
         self._unfinished = self._running = 0
-        self._idle: deque[tuple[BatchKey, Beam[Task]]] = deque(maxlen=_IDLE_BEAMS * self.workers)
+        self._idle: deque[tuple[BatchKey, Batch[Task]]] = deque(maxlen=_IDLE_BEAMS * self.workers)
 
     def submit(self, caller: Caller, task: Task) -> None:
         if self._process != os.getpid():  # a forked child has its parent's counts, but none of its workers
             self._clear()
+        task.result.add_done_callback(lambda _: setattr(task, "ended", True))
         with self._lock:
             caller.submitted += 1
             self._unfinished += 1
@@ -110,34 +112,34 @@ class Scheduler:
         room = self.rows // 3 - sum(task.key.urgent for task in held)
         return [self._urgent.popleft() for _ in range(min(room, -(-len(self._urgent) // self.workers)))]
 
-    def _beam(self, key: BatchKey) -> Beam[Task]:
+    def _beam(self, key: BatchKey) -> Batch[Task]:
         with self._lock:
             for idle in self._idle:
                 if idle[0] == key:
                     self._idle.remove(idle)
                     return idle[1]
-        return Beam(key.direction.model, key.settings, key.direction.continues_word)
+        return new_batch(key.direction.model, key.settings, key.direction.continues_word)
 
     def _work(self) -> None:
-        beams: dict[BatchKey, Beam[Task]] = {}
+        beams: dict[BatchKey, Batch[Task]] = {}
         ready: Ready = []
         held: set[Task] = set()
         for turn in count():
             # A sentence soon has about three rows. Some room is let build up, so that the encoder gets several at once.
             room = (self.rows - sum(beam.rows for key, beam in beams.items() if not key.urgent)) // 3 - len(ready)
             with self._lock:
-                ended = {task for task in held if task.result.done()}
+                ended = {task for task in held if task.ended}
                 held -= ended
                 self._unfinished -= len(ended)
                 share = -(-self._unfinished // self.workers) - len(held)
-                can_join = not held or (room >= 3 and all(beam.open for beam in beams.values()))
+                can_join = not held or (room >= self.rows // 32 and all(beam.open for beam in beams.values()))
                 taken = self._take(max(min(room, share), not held)) if can_join else []
                 taken += self._take_urgent(held)
                 if not held and not taken:
                     self._running -= 1
                     return
             held.update(taken)
-            ready += [(task, job) for task in taken if not task.result.done() and (job := task.resume(None))]
+            ready += [(task, job) for task in taken if not task.ended and (job := task.resume(None))]
             for key in {task.key for task, _ in ready} - beams.keys():
                 beams[key] = self._beam(key)
             only_urgent = turn % _URGENT_STEPS and any(key.urgent for key in beams)
@@ -156,9 +158,9 @@ class Scheduler:
                     with self._lock:
                         self._idle.append((key, beams.pop(key)))
 
-    def _step(self, key: BatchKey, beam: Beam[Task], ready: Ready) -> Ready:
+    def _step(self, key: BatchKey, beam: Batch[Task], ready: Ready) -> Ready:
         """Adds the batch's ready jobs and advances it. Gives the jobs that still wait, and the retries."""
-        if cancelled := [task for task in beam.keys if task.result.done()]:
+        if cancelled := [task for task in beam.keys if task.ended]:
             beam.drop(cancelled)
         waiting, own = [pair for pair in ready if pair[0].key != key], [pair for pair in ready if pair[0].key == key]
         jobs = [(task, job) for task, job in own if isinstance(job, Job)]

@@ -1,7 +1,9 @@
 """Memory in the kernels' language. No index is checked, so callers must check every id that becomes one."""
 
-from typing import Any, ClassVar
+from inspect import get_annotations
+from typing import Annotated, Any, ClassVar, Self
 
+import numpy as np
 from llvmlite import ir
 
 from termweave.engine.kernels.language import F16, F32, I8, I32, I64, LANES, Operand, Value, call, traced, tracing
@@ -19,8 +21,8 @@ class Pointer:
         self.kind = element or self.element
         self.size = {I8: 1, F16: 2, I32: 4, F32: 4, I64: 8}[self.kind]
 
-    def __add__(self, offset: Operand) -> "Pointer":
-        return Pointer(self.address + traced(offset) * self.size, self.kind)
+    def __add__(self, offset: Operand) -> Self:
+        return type(self)(self.address + traced(offset) * self.size, self.kind)
 
     def _at(self, index: Operand, kind: Any) -> Any:
         start = tracing.get().inttoptr(self.address.code, self.kind.as_pointer())
@@ -57,6 +59,49 @@ class IntArray(Pointer):
 
 class ByteArray(Pointer):
     element = I8
+
+
+Single = Annotated[Value, "a float"]
+
+
+class Record:
+    """The address of a structure, or of the first in an array of them. Python sees the same memory through `dtype`.
+
+    A subclass annotates its fields: a `Single`, a whole number's `Value`, or the address of an array or a record.
+    """
+
+    address: Value
+    dtype: ClassVar[np.dtype[np.void]]
+
+    def __init_subclass__(cls) -> None:
+        fields = get_annotations(cls)
+        cls.dtype = np.dtype([(name, "f4" if kind is Single else "i8") for name, kind in fields.items()], align=True)
+        for name, kind in fields.items():
+            setattr(cls, name, _field(kind, cls.dtype.fields[name][1]))  # type: ignore[index]
+
+    def __init__(self, address: Value) -> None:
+        self.address = address
+
+    def __add__(self, index: Operand) -> Self:
+        return type(self)(self.address + traced(index) * self.dtype.itemsize)
+
+    @classmethod
+    def of(cls, **fields: float) -> tuple[float, ...]:
+        """An item for an array of `dtype`."""
+        assert tuple(fields) == cls.dtype.names
+        return tuple(fields.values())
+
+
+def _field(kind: Any, offset: int) -> property:
+    is_number = kind is Single or kind is Value
+
+    def place(record: Record) -> Pointer:
+        return Pointer(record.address + offset, F32 if kind is Single else I64)
+
+    def write(record: Record, value: Any) -> None:
+        place(record)[0] = value if is_number else value.address
+
+    return property(lambda record: place(record)[0] if is_number else kind(place(record)[0]), write)
 
 
 def stored(target: Target, address: Value) -> Pointer:

@@ -6,8 +6,10 @@ sentences of any length run side by side without padding, and nothing in the poo
 
 from termweave.engine.kernels.arrays import FloatArray, IntArray, stored
 from termweave.engine.kernels.language import F32, LANES, Cell, Real, Value, loop, traced, when
-from termweave.engine.kernels.maths import choose, exp, filled, larger, multiply_add, smaller
+from termweave.engine.kernels.maths import choose, exp, filled, fold_each, larger, multiply_add, smaller, within
 from termweave.engine.kernels.target import Target
+
+_KEYS = 4  # at a time
 
 
 def write_slots(target: Target, rows: Value, pairs: FloatArray, size: Value, slots: IntArray, pool: Value) -> None:
@@ -65,57 +67,69 @@ def attend(
     """context = softmax(scale * q . k + bias) v, for each head.
 
     `slot_lists` and the optional `mean_weights` are [rows, list_size], and the optional `relative_bias` is
-    [2 * list_size, heads], by key position minus query position. Keys past a row's `own_counts` are term keys, which
+    [heads, 2 * list_size], by key position minus query position. Keys past a row's `own_counts` are term keys, which
     get `term_bias` [heads] instead. `scores` is room for [heads, list_size + LANES]. The mean is over the first
     `watched_heads`.
     """
     head_width, stride = target.head_width, list_size + LANES
-    parts = range(0, head_width, LANES)
+    parts, last = range(0, head_width, LANES), stride - 1  # a head's last score holds its peak, and then its share
     for row in loop(rows):
         slots, count = slot_lists + row * list_size, counts[row]
-        for j in loop(count):
-            key = stored(target, pool) + slots[j] * 2 * width
-            later = stored(target, pool) + slots[smaller(j + 2, count - 1)] * 2 * width
+        for j in loop(count, _KEYS):
+            listed = (slots[smaller(j + ahead, count - 1)] for ahead in range(2 * _KEYS))
+            keys = [stored(target, pool) + slot * 2 * width for slot in listed]
             for head in loop(heads):
-                first, products = head * head_width, filled(0.0)
-                for i in range(0, head_width, 64 // key.size):
-                    later.prefetch(first + i)
-                    key.prefetch(width + first + i)
-                for i in parts:
-                    products = multiply_add(queries.vector(row * width + first + i), key.vector(first + i), products)
-                scores[head * stride + j] = products.fold() * scale
+                first, products = head * head_width, []
+                query = [queries.vector(row * width + first + i) for i in parts]
+                for key, later in zip(keys, keys[_KEYS:], strict=False):
+                    for i in range(0, head_width, 64 // key.size):
+                        later.prefetch(first + i)
+                        key.prefetch(width + first + i)
+                    products.append(filled(0.0))
+                    for i, part in zip(parts, query, strict=True):
+                        products[-1] = multiply_add(part, key.vector(first + i), products[-1])
+                scores[head * stride + j] = fold_each(products) * scale
         with when(relative_bias.address > 0):
-            for j in loop(own_counts[row]):
-                for head in loop(heads):
-                    scores[head * stride + j] += relative_bias[(list_size + j - positions[row]) * heads + head]
+            for head in loop(heads):
+                own, bias = scores + head * stride, relative_bias + (head * 2 * list_size + list_size - positions[row])
+                for j in loop(own_counts[row], LANES):
+                    own[j] = own.vector(j) + within(own_counts[row] - j, bias.vector(j), 0.0)
         for j in loop(count, start=own_counts[row]):
             for head in loop(heads):
                 scores[head * stride + j] += term_bias[head]
 
-        with when(mean_weights.address > 0):
-            for j in loop(list_size, LANES):
-                mean_weights[row * list_size + j] = filled(0.0)
+        # The heads go through each stage together, so that one's waits overlap the next one's work.
         for head in loop(heads):
-            weights, best, total = scores + head * stride, Cell(filled(-1e30)), Cell(filled(0.0))
-            weights[count] = filled(-1e30)
+            weights, best = scores + head * stride, Cell(filled(-1e30))
             for j in loop(count, LANES):
-                best.value = larger(best.value, weights.vector(j))
-            peak = best.value.fold(larger)
+                best.value = larger(best.value, within(count - j, weights.vector(j), -1e30))
+            weights[last] = best.value.fold(larger)
+        for head in loop(heads):
+            weights, total = scores + head * stride, Cell(filled(0.0))
             for j in loop(count, LANES):
                 # The floor keeps the products below clear of denormal numbers, which are slow.
-                weight = exp(larger(weights.vector(j) - peak, -50.0))
+                weight = within(count - j, exp(larger(weights.vector(j) - weights[last], -50.0)), 0.0)
                 weights[j] = weight
                 total.value += weight
-            weights[count] = filled(0.0)
-            share = traced(1.0) / total.value.fold()
-            sums = [Cell(filled(0.0)) for _ in parts]
+            weights[last] = traced(1.0) / total.value.fold()
+        together = -(-8 // len(parts))  # heads, for enough independent sums
+        for first_head in loop(heads, together):
+            some = [smaller(first_head + i, heads - 1) for i in range(together)]
+            sums = [[Cell(filled(0.0)) for _ in parts] for _ in some]
             for j in loop(count):
-                value = stored(target, pool) + (slots[j] * 2 * width + width + head * head_width)
-                for i, cell in zip(parts, sums, strict=True):
-                    cell.value = multiply_add(value.vector(i), weights[j], cell.value)
-            for i, cell in zip(parts, sums, strict=True):
-                context[row * width + head * head_width + i] = cell.value * share
-            with when((mean_weights.address > 0) & (head < watched_heads)):
-                mean, portion = mean_weights + row * list_size, share / watched_heads.convert("sitofp", F32)
-                for j in loop(count, LANES):
-                    mean[j] = multiply_add(weights.vector(j), portion, mean.vector(j))
+                values = stored(target, pool) + (slots[j] * 2 * width + width)
+                for head, cells in zip(some, sums, strict=True):
+                    weight, value = scores[head * stride + j], values + head * head_width
+                    for i, cell in zip(parts, cells, strict=True):
+                        cell.value = multiply_add(value.vector(i), weight, cell.value)
+            for head, cells in zip(some, sums, strict=True):
+                for i, cell in zip(parts, cells, strict=True):
+                    context[row * width + head * head_width + i] = cell.value * scores[head * stride + last]
+
+        with when(mean_weights.address > 0):
+            for j in loop(list_size, LANES):
+                mean = Cell(filled(0.0))
+                for head in loop(choose(j < count, watched_heads, 0)):
+                    portion = scores[head * stride + last] / watched_heads.convert("sitofp", F32)
+                    mean.value = multiply_add(scores.vector(head * stride + j), portion, mean.value)
+                mean_weights[row * list_size + j] = mean.value

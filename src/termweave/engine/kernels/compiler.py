@@ -16,7 +16,7 @@ from llvmlite import binding, ir
 from numpy.typing import NDArray
 
 from termweave.engine import store
-from termweave.engine.kernels import attention, output, products, rows
+from termweave.engine.kernels import attention, output, products, rows, search
 from termweave.engine.kernels.arrays import Pointer
 from termweave.engine.kernels.language import F32, I32, I64, Real, Value, loop, tracing
 from termweave.engine.kernels.target import Target
@@ -28,12 +28,20 @@ KERNELS: tuple[Kernel, ...] = (
     attention.write_slots,
     attention.recur,
     attention.attend,
-    output.select,
+    output.begin,
+    output.rank,
+    output.sift,
+    output.rescore,
+    output.conclude,
     products.quantise,
     products.multiply,
     rows.embed,
     rows.normalise,
     rows.activate,
+    rows.scale,
+    search.mark_slots,
+    search.gather,
+    search.advance,
 )
 _CALL_SIZE = 24  # a call is the kernel's address and its arguments, in this many 64-bit words
 _SIGNATURE = ir.FunctionType(ir.VoidType(), [I64, I64])  # the address of the arguments, and the number of rows
@@ -131,6 +139,11 @@ class Program:
         assert len(arguments) == kernel.__code__.co_argcount - 2, kernel.__name__
         words = [self._library.addresses[kernel], *map(self._word, arguments)]
         self._words += words + [0] * (_CALL_SIZE - len(words))
+        self._header = None
+
+    def extend(self, other: "Program") -> None:
+        self._words += other._words
+        self._arrays += other._arrays
         self._header = None
 
     def _word(self, argument: Argument) -> int:

@@ -49,9 +49,13 @@ class Value:
     __sub__ = _operator("sub", "fsub")
     __truediv__ = _operator("", "fdiv")
     __floordiv__ = _operator("sdiv")
-    __and__ = _operator("and_")
-    __lshift__ = _operator("shl")
+    __mod__ = _operator("srem")
+    __and__, __or__ = _operator("and_"), _operator("or_")
+    __lshift__, __rshift__ = _operator("shl"), _operator("ashr")
     __lt__, __gt__, __ge__, equals, differs = (_comparison(symbol) for symbol in ("<", ">", ">=", "==", "!="))
+
+    def __invert__(self) -> "Value":
+        return Value(tracing.get().not_(self.code))
 
     def __bool__(self) -> bool:
         raise TypeError("a traced value is unknown while tracing: use `when` or `choose`")

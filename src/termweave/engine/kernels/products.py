@@ -4,11 +4,13 @@ Weights lie in blocks of `LANES` outputs, as [block, inputs / 4, LANES, 4] bytes
 so that one vector load gives a step of the sum for a whole block.
 """
 
+from functools import reduce
+
 from llvmlite import ir
 
 from termweave.engine.kernels.arrays import ByteArray, FloatArray, IntArray, Pointer
 from termweave.engine.kernels.language import F32, I16, I32, I64, LANES, Cell, Value, call, loop, traced, when
-from termweave.engine.kernels.maths import choose, filled, larger, multiply_add, smaller
+from termweave.engine.kernels.maths import choose, filled, larger, multiply_add, set_bits, smaller
 from termweave.engine.kernels.target import Target
 
 WIDTH_UNIT = 4 * LANES  # every width is padded to a multiple of this
@@ -19,15 +21,18 @@ def quantise(_: Target, rows: Value, x: FloatArray, width: Value, levels: ByteAr
     """x = low + step * level, with levels from 0 to 255 and a `(step, low)` for each row of its own."""
     for row in loop(rows):
         values, lowest, highest = x + row * width, Cell(filled(0.0)), Cell(filled(0.0))
-        for i in loop(width, LANES):
-            lowest.value = smaller(lowest.value, values.vector(i))
-            highest.value = larger(highest.value, values.vector(i))
+        for i in loop(width, WIDTH_UNIT):
+            parts = [values.vector(i + at) for at in range(0, WIDTH_UNIT, LANES)]
+            lowest.value = smaller(lowest.value, reduce(smaller, parts))
+            highest.value = larger(highest.value, reduce(larger, parts))
         low = lowest.value.fold(smaller)
         step = larger(highest.value.fold(larger) - low, 1e-30) / 255.0
         ranges[2 * row], ranges[2 * row + 1] = step, low
-        inverse = traced(1.0) / step
-        for i in loop(width, LANES):
-            levels[row * width + i] = multiply_add(values.vector(i) - low, inverse, 0.5).convert("fptosi", I32)
+    # A loop of its own, so that a row needn't wait for its step.
+    for row in loop(rows):
+        inverse, low = traced(1.0) / ranges[2 * row], ranges[2 * row + 1]
+        for i in loop((row + 1) * width, LANES, start=row * width):
+            levels[i] = multiply_add(x.vector(i) - low, inverse, 0.5).convert("fptosi", I32)
 
 
 def _dot_bytes(instructions: str, total: Value, levels: Value, weights: Value) -> Value:
@@ -146,11 +151,9 @@ def _list_non_zero(rows: Value, x: Pointer, inputs: Value, listed: Pointer) -> V
     for row in loop(rows):
         entries, count = listed + row * (inputs + 1), Cell(0)
         for first in loop(inputs, 64):
-            bits = Cell(x.vector(row * inputs + first, 64).differs(0).reinterpret(I64, 0))
-            for _ in loop(call("llvm.ctpop.i64", I64, bits.value)):
-                entries[count.value] = first + call("llvm.cttz.i64", I64, bits.value, traced(1, ir.IntType(1)))
+            for lane in set_bits(x.vector(row * inputs + first, 64).differs(0).reinterpret(I64, 0)):
+                entries[count.value] = first + lane
                 count.value += 1
-                bits.value &= bits.value - 1
         entries[inputs] = count.value
         total.value += count.value
     return total.value

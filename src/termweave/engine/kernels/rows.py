@@ -48,18 +48,23 @@ def normalise(
 ) -> None:
     """Layer norm when `centre` is 1, RMS norm when it is 0. The padding past `true_width` is zero, and stays so."""
     for row in loop(rows):
-        values, total, squares = x + row * width, Cell(filled(0.0)), Cell(filled(0.0))
-        for i in loop(width, LANES):
-            total.value += values.vector(i)
-        mean = total.value.fold() * centre / true_width
-        for i in loop(width, LANES):
-            deviation = values.vector(i) - mean
+        values, (total, squares) = x + row * width, (Cell(traced(0.0).spread(4 * LANES)) for _ in range(2))
+        for i in loop(choose(centre > 0.0, width, 0), 4 * LANES):
+            total.value += values.vector(i, 4 * LANES)
+        mean = total.value.fold() / true_width
+        for i in loop(width, 4 * LANES):
+            deviation = values.vector(i, 4 * LANES) - mean
             squares.value = multiply_add(deviation, deviation, squares.value)
         padding = (width.convert("sitofp", F32) - true_width) * mean * mean
         inverse = traced(1.0) / square_root(larger(squares.value.fold() - padding, 0.0) / true_width + epsilon)
         for i in loop(width, LANES):
             normal = (values.vector(i) - mean) * inverse
             y[row * width + i] = multiply_add(normal, gain_and_bias.vector(i), gain_and_bias.vector(width + i))
+
+
+def scale(_: Target, rows: Value, x: FloatArray, width: Value, factor: Real, y: FloatArray) -> None:
+    for i in loop(rows * width, LANES):
+        y[i] = x.vector(i) * factor
 
 
 def _swish(x: Value, slope: Value) -> Value:
