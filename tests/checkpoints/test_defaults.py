@@ -3,14 +3,12 @@ from itertools import permutations
 
 import huggingface_hub.constants
 import pytest
+from support.checkpoints import MAJOR_LANGUAGES
 from transformers.models.m2m_100.tokenization_m2m_100 import FAIRSEQ_LANGUAGE_CODES
 
 from termweave.checkpoints.defaults import describe, languages, route
 from termweave.checkpoints.families import m2m100
 from termweave.errors import InputError
-from termweave.languages.base import word_set
-
-MAJOR = word_set("ar bg cs da de el en es et fi fr he hu id it ja ko lt lv nb nl pl pt ro ru sk sl sv th tr uk vi zh")
 
 
 @pytest.fixture(autouse=True)
@@ -35,8 +33,8 @@ def kind(source, target):
 
 
 def test_all_pairs_among_the_major_languages_resolve_as_the_manual_counts_them():
-    assert languages() >= MAJOR
-    counts = Counter(kind(*pair) for pair in permutations(MAJOR, 2))
+    assert languages().issuperset(MAJOR_LANGUAGES)
+    counts = Counter(kind(*pair) for pair in permutations(MAJOR_LANGUAGES, 2))
     assert counts == {"own": 337, "firefox": 17, "other": 24, "through English": 678}
     assert counts.total() == 1056
 
@@ -48,6 +46,7 @@ def test_all_pairs_among_the_major_languages_resolve_as_the_manual_counts_them()
         ("de-AT", "nb", "de-AT to nb with opus-mt-de-no"),
         ("no", "de", "no to de with opus-mt-no-de"),
         ("en", "pt-BR", "en to pt-BR with firefox"),
+        ("en", "te", "en to te with firefox"),
         ("es", "pt", "es to pt with opus-mt-tc-big-itc-itc"),
         ("de", "ja", "de to en with opus-mt-de-en, then en to ja with firefox"),
         ("en", "fil", "en to fil with opus-mt-en-tl"),

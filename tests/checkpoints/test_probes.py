@@ -1,10 +1,9 @@
 from types import SimpleNamespace
 
 import pytest
-from support.checkpoints import ENGLISH, GERMAN, pieces_of, segmenter
+from support.checkpoints import ENGLISH, GERMAN, MAJOR_LANGUAGES, pieces_of, segmenter
 
 from termweave.backends.local.preparing import probe_sentences
-from termweave.checkpoints.defaults import languages
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.checkpoints.probes import common_words
 from termweave.languages import language_of
@@ -44,7 +43,7 @@ def test_a_language_without_a_dictionary_is_known_by_its_script():
     assert words_of(WordVocabulary(["<unk>", "▁the", "的", *thai], 0), language_of("th")) == thai
 
 
-@pytest.mark.parametrize("code", sorted(languages() - {"bn", "ca", "eu", "fa", "gl", "hr", "is", "ms"}))
+@pytest.mark.parametrize("code", sorted(MAJOR_LANGUAGES))
 def test_each_major_language_has_real_probes_with_a_marked_noun(code):
     assert sum(len(parts) == 3 for parts in language_of(code).parted_probes()) == 16
 

@@ -11,11 +11,15 @@ import sentencepiece
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.description import TransformerDescription, weight_shapes
+from termweave.languages.base import word_set
 from termweave.text.subwords import SubwordVocabulary
 
 KINDS = ("t5", "t5-gated", "marian", "marian-separate", "marian-multi", "m2m100", "nllb")
 ENGLISH = ["Open the folder and save the file.", "The quick brown fox jumps over a lazy dog!", "translate English to:"]
 GERMAN = ["Öffnen Sie die Mappe und speichern Sie die Datei.", "Zwölf Boxkämpfer jagen Viktor quer.", "German"]
+MAJOR_LANGUAGES = word_set(
+    "ar bg cs da de el en es et fi fr he hu id it ja ko lt lv nb nl pl pt ro ru sk sl sv th tr uk vi zh"
+)
 
 _T5 = {"norm": "rms", "norm_epsilon": 1e-6, "biases": False, "positions": "relative", "attention_scale": 1.0}
 TOY_LAYOUTS = {
