@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Prepared models are kept from one run to the next, but away from the user's own cache.
     os.environ.setdefault("TERMWEAVE_CACHE", str(config.rootpath / ".termweave_cache"))
+    # No test may reach Mozilla's list.
+    os.environ["TERMWEAVE_FIREFOX_LIST"] = (config.rootpath / "no-such-list.json").as_uri()
 
 
 @pytest.fixture

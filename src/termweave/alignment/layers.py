@@ -19,7 +19,12 @@ Origins = Mapping[int, int]  # from places in the target to places in the source
 
 
 def choose_layer(
-    model: Model, sentences: Sequence[Tokens], words: Sequence[int], job_for: Callable[[Tokens], Job], first_word: int
+    model: Model,
+    sentences: Sequence[Tokens],
+    words: Sequence[int],
+    job_for: Callable[[Tokens], Job],
+    first_word: int,
+    trained: AlignmentLayer | None = None,
 ) -> AlignmentLayer:
     """`words` are source tokens to swap in; `first_word` is where a sentence starts in its job's source."""
     random, jobs, known = np.random.default_rng(0), list(map(job_for, sentences)), []
@@ -34,15 +39,21 @@ def choose_layer(
         *_, second, most = np.sort(losses, axis=0)
         clear = np.flatnonzero((most > _CLEAR_LOSS) & (most > 2 * second))
         known.append((scored, {int(place): int(losses[:, place].argmax()) for place in clear}, len(sentence)))
-    return best_layer(model, known, first_word)
+    return best_layer(model, known, first_word, trained)
 
 
-def best_layer(model: Model, known: Iterable[tuple[Scored, Origins, int]], first_word: int) -> AlignmentLayer:
-    """The layer that most often looks at the known origins. Each pair comes with the length of its source."""
+def best_layer(
+    model: Model, known: Iterable[tuple[Scored, Origins, int]], first_word: int, trained: AlignmentLayer | None = None
+) -> AlignmentLayer:
+    """The layer that most often looks at the known origins. Each pair comes with the length of its source.
+
+    One that was `trained` to align is taken unless another does twice as well.
+    """
     # Bahdanau's own reading comes first, and so wins where nothing is known.
     hits = {AlignmentLayer(layer, lag): 0.0 for lag in (1, 0) for layer in range(model.attention_layers)}
     for scored, origins, length in known:
         for layer in hits if origins else ():
             looked_at = scored.aligned(layer)[:, first_word : first_word + length].argmax(axis=1)
             hits[layer] += sum(looked_at[at] == origin for at, origin in origins.items()) * _LAG_DISCOUNT**layer.lag
-    return max(hits, key=hits.__getitem__)
+    best = max(hits, key=hits.__getitem__)
+    return trained if trained and hits[best] <= 2 * hits[trained] else best

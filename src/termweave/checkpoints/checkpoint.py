@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from termweave.checkpoints.coverage import covering_pair
 from termweave.checkpoints.description import TransformerDescription
 from termweave.checkpoints.lexicon import Lexicon
+from termweave.checkpoints.shortlist import Shortlist
 from termweave.decoding import Floats, Source, Tokens, check_ids
 from termweave.errors import ModelError
 from termweave.text.subwords import Vocabulary
@@ -61,6 +62,7 @@ class Checkpoint:
     weights: Callable[[], Mapping[str, Floats]]  # read on demand: a prepared engine doesn't need them
     lexicon: Lexicon | None = None
     terms: LearnedTerms | None = None
+    shortlist: Shortlist | None = None  # fits only the weights that it came with, so a model folder doesn't keep it
 
     @property
     def transformer(self) -> TransformerDescription:

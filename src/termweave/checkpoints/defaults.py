@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from termweave.checkpoints import hub
+from termweave.checkpoints import hub, mozilla
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.coverage import Pair, language
 from termweave.checkpoints.families import m2m100, t5
@@ -14,7 +14,7 @@ from termweave.checkpoints.loading import load_checkpoint
 from termweave.errors import InputError, ModelError
 from termweave.files import StrPath
 
-FIREFOX = "firefox"
+FIREFOX = mozilla.NAME
 OPUS_MT = "Helsinki-NLP/opus-mt-"
 ENGLISH = "en"
 _OPUS_CODES = {"nb": "no", "fil": "tl"}

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from termweave.checkpoints import hub
+from termweave.checkpoints import hub, mozilla
 from termweave.checkpoints.coverage import Pair
 from termweave.checkpoints.defaults import FIREFOX, OPUS_MT
 from termweave.checkpoints.families.pretrained import weight_files
+from termweave.checkpoints.loading import means_firefox
 
 # By the start of a name: a typical download in bytes, and the licence that its makers state.
 _PUBLISHED = {
@@ -17,7 +18,7 @@ _PUBLISHED = {
     "facebook/m2m100": (0, "MIT"),
     "facebook/nllb-200": (0, "CC-BY-NC-4.0"),
 }
-_FIREFOX = 35_000_000, "MPL-2.0"
+_FIREFOX = 35_000_000, mozilla.LICENCE
 _LICENCE = re.compile(r"""^license: *["']?([\w.-]+)""", re.MULTILINE)
 
 
@@ -40,6 +41,8 @@ def facts_of(name: str, pair: Pair) -> Facts:
 
 
 def _folder(name: str, pair: Pair) -> Path | None:
+    if means_firefox(name):
+        return mozilla.cached_folder(*pair)
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     cached = hub.cached_folder(name)

@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from termweave.errors import InputError
@@ -48,6 +48,12 @@ def progress(name: str, shown: bool = True) -> Iterator[Callable[[int, int | Non
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(name), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def announced_progress(name: str) -> AbstractContextManager[Callable[[int, int | None], None]]:
+    """For work that a log should mention too."""
+    say(name)
+    return progress("")
 
 
 def say(message: object) -> None:

@@ -14,7 +14,7 @@ _ONLY_TERMS = Option("--only-terms", help="Train only the term parameters: sente
 @with_training_options
 def command(
     options: TrainingOptions,
-    model: Annotated[str, Argument(metavar="MODEL", help="A Hugging Face name or a folder.")],
+    model: Annotated[str, Argument(metavar="MODEL", help="A Hugging Face name, a folder, or firefox.")],
     only_terms: Annotated[bool, _ONLY_TERMS] = False,
 ) -> None:
     """Continue a Transformer's training on your own translations, and teach it to follow terms."""
@@ -23,7 +23,7 @@ def command(
     from termweave.training.finetuning.run import Finetuning, recipe_for
     from termweave.training.loop.curve import METRIC_NAMES
 
-    base, changes = load_checkpoint(model), options.recipe_changes()
+    base, changes = load_checkpoint(model, options.pair), options.recipe_changes()
     recipe = recipe_for(base, [*changes, "tuning.parameters=terms"] if only_terms else changes)
     job, glossary = options.prepare(recipe, model)
     tuning = Finetuning(base, recipe, glossary)

@@ -54,6 +54,10 @@ class TrainingOptions:
         short_forms = (short | {"terms.method": self.terms}).items()
         return [*(self.settings or ()), *(f"{key}={value}" for key, value in short_forms if value is not None)]
 
+    @property
+    def pair(self) -> tuple[str, str]:
+        return normalise(self.source), normalise(self.target)
+
     def prepare(self, recipe: "TuningRecipe", model: str | None = None) -> tuple["TrainingJob", Glossary | None]:
         """The job and its terms. `model` is the one that it starts from."""
         from termweave.training.workspace import TrainingJob
@@ -62,9 +66,8 @@ class TrainingOptions:
         guard.claim(self.output, *self.output.glob("training/**/*"))
         if self.glossary and not recipe.terms.chosen:
             raise InputError("--glossary gives the terms to train with, so it needs --terms, such as --terms vectors")
-        pair = normalise(self.source), normalise(self.target)
-        job = TrainingJob(recipe, *pair, self.train, self.dev or (), self.output, self.device)
-        return job, load_glossaries(self.glossary, *pair) if self.glossary else None
+        job = TrainingJob(recipe, *self.pair, self.train, self.dev or (), self.output, self.device)
+        return job, load_glossaries(self.glossary, *self.pair) if self.glossary else None
 
 
 def with_training_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -34,6 +34,11 @@ def load_engine(
     return Engine(Network(description, target, load_library(target), arrays))
 
 
+def with_shortlist(engine: Engine) -> Engine:
+    """The same weights, for sources whose `candidates` are all that search may choose from."""
+    return Engine(replace(engine.network, shortlisted=True))
+
+
 def with_preview(
     engine: Engine,
     checkpoint: Checkpoint,

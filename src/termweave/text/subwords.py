@@ -1,6 +1,7 @@
 """From text to token ids and back, keeping each token's place in the text."""
 
-from collections.abc import Sequence
+import codecs
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -10,6 +11,7 @@ from termweave.decoding import Tokens
 WORD_START = "▁"
 UNKNOWN_MARK = "\ufffd"
 Span = tuple[int, int]
+_BYTES = {f"<0x{byte:02X}>": bytes([byte]) for byte in range(256)}
 _REMEMBERED = 512  # texts, since a sentence is encoded to learn its length, and again when its turn comes
 
 
@@ -72,10 +74,19 @@ class SubwordVocabulary:
 def decode(vocabulary: Vocabulary, tokens: Tokens) -> tuple[str, list[Span]]:
     """The text, with `UNKNOWN_MARK` for each unknown token, and each token's span as in `Encoded`."""
     text, spans = "", []
-    for token in tokens:
-        piece = UNKNOWN_MARK if token == vocabulary.unknown else vocabulary.pieces[token].replace(WORD_START, " ")
+    pieces = [UNKNOWN_MARK if token == vocabulary.unknown else vocabulary.pieces[token] for token in tokens]
+    for piece in _with_bytes_decoded(pieces) if "<0x" in "".join(pieces) else pieces:
+        piece = piece.replace(WORD_START, " ")
         if not text or text[-1] == " ":
             piece = piece.lstrip(" ")
         text += piece
         spans.append((len(text) - len(piece.lstrip(" ")), len(text)))
     return text, spans
+
+
+def _with_bytes_decoded(pieces: Sequence[str]) -> Iterator[str]:
+    """With byte fallback, a rare character is spelled in pieces such as <0xC3>. The last of them gets the character."""
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    values = [_BYTES.get(piece) for piece in pieces]
+    for piece, value, following in zip(pieces, values, [*values[1:], None], strict=True):
+        yield piece if value is None else decoder.decode(value, final=following is None)

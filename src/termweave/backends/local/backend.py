@@ -13,7 +13,7 @@ from termweave.backends.local.unknowns import can_spell, resolve_unknowns
 from termweave.backends.protocol import Calibration, Candidate, Capability, Request, Result, ScoreRequest, Submit, Work
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.decoding import Model
-from termweave.engine.loading import with_preview
+from termweave.engine.loading import with_preview, with_shortlist
 from termweave.engine.model import Engine
 from termweave.errors import LimitError, ModelError
 from termweave.languages import language_of
@@ -53,7 +53,12 @@ class LocalBackend:
             raise ModelError("the models of an ensemble must expect the same marks around a sentence")
         probes = probe_sentences(checkpoint, self.source)
         if shortcuts and stored and len(members) == 1 and isinstance(model, Engine):
-            model = with_preview(model, checkpoint, frame, probes, self.source)
+            if checkpoint.shortlist:
+                model = with_shortlist(model)
+            else:
+                model = with_preview(model, checkpoint, frame, probes, self.source)
+        else:
+            checkpoint = replace(checkpoint, shortlist=None)
         self.direction = Direction(checkpoint, Ensemble(models) if len(models) > 1 else model, frame, self.target)
         self.calibration = Calibration()
         self.calibration = calibration_of(self, self.direction, probes, stored)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +35,10 @@ class Direction:
         """The model's input. A word that is copied must not be missed by an output layer that skips tokens."""
         frame, lexicon, shared = self.frame, self.checkpoint.lexicon, self._shares_vocabulary
         candidates = lexicon.candidates(tokens) if lexicon else tuple(dict.fromkeys(tokens)) if shared else ()
-        return Source(frame.source_prefix + tokens + frame.source_suffix, frame.start, candidates=candidates)
+        tokens = frame.source_prefix + tokens + frame.source_suffix
+        if shortlist := self.checkpoint.shortlist:
+            candidates = shortlist.candidates(tokens, (*candidates, frame.end))
+        return Source(tokens, frame.start, candidates=candidates)
 
     def alignment(self, source: Ints, target: Iterable[Span], attention: Floats) -> SoftAlignment:
         """From attention over the framed source."""
@@ -59,8 +63,12 @@ class Direction:
             constraints, allocator = [Constraint((pair.target,)) for pair in source.terms], Allocator.PLAIN
         constraints = [one for one in constraints if one.alternatives and all(one.alternatives)]
         needed = [tokens for constraint in constraints for tokens in constraint.alternatives]
-        if self.checkpoint.lexicon or source.terms:
-            source = replace(source, candidates=tuple({*source.candidates, *(t for one in needed for t in one)}))
+        prefix = vocabulary.encode(request.prefix).tokens if request.prefix else ()
+        if self.checkpoint.lexicon or self.checkpoint.shortlist or source.terms:
+            # With two vocabularies, a name or a stand-in is copied in other tokens than it was read in.
+            copied = vocabulary.encode(request.text).tokens if self.checkpoint.shortlist else ()
+            if missing := {*copied, *prefix, *chain(*needed)}.difference(source.candidates):
+                source = replace(source, candidates=(*source.candidates, *sorted(missing)))
         # A ban on "Mail" must not rule out the term "Mailbox".
         needed += self._spellings(phrase.forms[0] for phrase in request.phrases if request.forbidden)
         banned_words = self._spellings(one for text in sorted(request.forbidden) for one in (text, capitalised(text)))
@@ -73,7 +81,7 @@ class Direction:
             tuple(word for word in banned_words if not any(occurrences(word, tokens) for tokens in needed)),
             allocator,
             request.n_best,
-            prefix=vocabulary.encode(request.prefix).tokens if request.prefix else (),
+            prefix=prefix,
         )
         return job, spans
 

@@ -19,6 +19,7 @@ from termweave.engine import store
 from termweave.engine.loading import load_engine
 from termweave.errors import InputError, ModelError
 from termweave.languages import Language
+from termweave.search.jobs import Job
 from termweave.text.lookalikes import respelled
 from termweave.text.subwords import decode
 
@@ -60,12 +61,18 @@ def probe_sentences(checkpoint: Checkpoint, language: Language) -> list[Tokens]:
 def calibration_of(backend: Backend, direction: Direction, probes: Sequence[Tokens], stored: bool) -> Calibration:
     """Without real probes, they are drawn from the source vocabulary. A model in training gets only its layer."""
     checkpoint, frame = direction.checkpoint, direction.frame
+    network = checkpoint.description
+    is_guided = isinstance(network, TransformerDescription) and network.guided_alignment
+    trained = AlignmentLayer(checkpoint.transformer.decoder_layers - 1, lag=1) if is_guided else None
+
+    def job_for(tokens: Tokens) -> Job:
+        return replace(probe(tokens, frame), source=direction.framed(tokens))
 
     def measure() -> Calibration:
         words = common_words(checkpoint, backend.source if stored else None)
         words = words[50:1000] or words  # past the function words
         sentences = probes or zipf_sentences(words, _PROBES, _DRAWN_LENGTH)
-        layer = choose_layer(direction.model, sentences, words, lambda one: probe(one, frame), len(frame.source_prefix))
+        layer = choose_layer(direction.model, sentences, words, job_for, len(frame.source_prefix), trained)
         backend.calibration = replace(backend.calibration, alignment_layer=layer)
         texts = [decode(checkpoint.source_vocabulary, sentence)[0] for sentence in sentences]
         return calibrate(backend, texts) if stored else backend.calibration

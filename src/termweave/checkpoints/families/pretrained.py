@@ -150,7 +150,7 @@ def check_weights(
         if stored[name].shape != shape:
             found = list(stored[name].shape)
             raise ModelError(f"{model}: its weights don't fit its configuration: {name} is {found}, not {list(shape)}")
-        if not stored[name].element_type.startswith(("F", "BF")):
+        if not stored[name].element_type.startswith(("F", "BF")) and not stored[name].multiplier:
             raise ModelError(f"{model}: {name} holds whole numbers; use float32, float16 or bfloat16 weights")
     # An unused layer means another network, which would load and then translate badly.
     if spare := [name for name in stored if name.endswith("query.weight") and name not in shapes]:

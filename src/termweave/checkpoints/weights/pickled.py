@@ -1,13 +1,12 @@
 """Where the tensors lie in a file that PyTorch saved, found without PyTorch and without running pickled code."""
 
 import pickle
-import struct
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from termweave.checkpoints.weights.tensors import StoredTensor, element_size, reading
+from termweave.checkpoints.weights.tensors import StoredTensor, element_size, member_start, reading
 from termweave.errors import ModelError
 
 _OLD_LAYOUT_MAGIC = 0x1950A86A20F9469CFC6C
@@ -104,8 +103,6 @@ def _zip_layout(file: IO[bytes], path: Path) -> _Layout:
             views = _IndexUnpickler(pickled, path).load()
     places = {}
     for name, member in members.items():
-        # The data follows a local header of 30 bytes, which ends with the lengths of two more fields.
-        file.seek(member.header_offset + 26)
-        start = member.header_offset + 30 + sum(struct.unpack("<HH", file.read(4)))
+        start = member_start(file, member)
         places[name.removeprefix("data/")] = range(start, start + member.file_size)
     return views, places

@@ -2,17 +2,19 @@
 
 import json
 import math
+import struct
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from termweave.errors import ModelError
+from termweave.errors import ModelError, TermweaveError
 
 # By their safetensors names. NumPy has no bfloat16, which is the upper half of a float32.
 ELEMENT_TYPES = {
@@ -31,9 +33,11 @@ def reading(path: Path | str) -> Iterator[None]:
     """Turn whatever a damaged file makes its parser raise into one clear error."""
     try:
         yield
-    except ModelError:
+    except TermweaveError:
         raise
     except OSError as error:
+        if error.strerror is None:  # gzip's
+            raise ModelError(f"{path}: is damaged ({error}); copy or download it again") from error
         raise ModelError(f"{path}: can't be read: {error.strerror}") from error
     except Exception as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0][:120]
@@ -47,6 +51,7 @@ class StoredTensor:
     element_type: str
     shape: tuple[int, ...]
     strides: tuple[int, ...] | None = None  # in elements; None means row by row
+    multiplier: float | None = None  # of quantised weights, which are the stored whole numbers divided by this
 
     @property
     def extent(self) -> int:
@@ -69,7 +74,9 @@ class StoredTensor:
             values = np.fromfile(self.path, ELEMENT_TYPES[self.element_type], self.extent, offset=self.offset)
             if values.size < self.extent:
                 raise ValueError("it is cut short")
-            if self.element_type == "BF16":
+            if self.multiplier:
+                values = values * np.float32(1 / self.multiplier)
+            elif self.element_type == "BF16":
                 values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
             elif values.dtype.kind == "f":
                 values = values.astype(np.float32, copy=False)
@@ -102,6 +109,12 @@ class LazyTensors(Mapping[str, NDArray[Any]]):
 
     def __len__(self) -> int:
         return len(self._stored)
+
+
+def member_start(file: IO[bytes], member: zipfile.ZipInfo) -> int:
+    """Where a zip member's data starts: after a header of its own, whose length the archive's index doesn't give."""
+    file.seek(member.header_offset + 26)
+    return member.header_offset + 30 + int(sum(struct.unpack("<HH", file.read(4))))
 
 
 def index_safetensors(path: Path) -> dict[str, StoredTensor]:
