@@ -55,7 +55,8 @@ async function fetchWatched(url, options) {
   try {
     const response = await fetch(url, { ...options, signal });
     await response.clone().arrayBuffer(); // a connection can also break in the middle of a body
-    if (!FROM_A_PROXY.includes(response.status)) return response;
+    const isOwn = response.headers.get("Content-Type") === "application/json"; // of a model's endpoint that fails
+    if (isOwn || !FROM_A_PROXY.includes(response.status)) return response;
   } catch (error) {
     if (options.signal?.aborted) throw error;
   } finally {

@@ -1,120 +1,195 @@
 // The two texts, with their terms marked and each word linked to its counterparts.
-// A line is {text, result, stale}. The server's spans count code points, so texts are cut as arrays of them.
 
 import { byId, element } from "./dom.js";
+import { hideHeatMap, isPinned, setUpHeatMap, showHeatMap } from "./heat-map.js";
+import { cut, pieces } from "./marks.js";
 
+/** @import { Pair } from "./languages.js" */
+/** @import { Notice, Side, Span, Term } from "./marks.js" */
+
+/**
+ * @typedef {object} Result
+ * @property {string} text
+ * @property {Span[]} source_words
+ * @property {Span[]} words
+ * @property {[number, number][]} alignment
+ * @property {{source_span: Span, target_span: Span}[]} sentences
+ * @property {Term[]} terms
+ * @property {Notice[]} warnings
+ *
+ * @typedef {{text: string, result?: Result, stale?: boolean, drawn?: Record<Side, HTMLElement>}} Line
+ * @typedef {{line: number, side: Side, word: number}} Place
+ */
+
+const DWELL = 150; // milliseconds on a word before its heat map is shown
+/** @type {Side[]} */
 const SIDES = ["source", "target"];
 const PANES = { source: byId("mirror"), target: byId("target") };
+const editor = /** @type {HTMLTextAreaElement} */ (byId("source"));
 
+/** @type {Line[]} */
 let lines = [];
-let current = null; // the word that the cursor is on: {line, side, word}
-let onSelect;
+/** @type {Pair | undefined} */
+let pair;
+/** @type {Place | null} */
+let current = null; // the word that a click or the arrow keys have chosen
+/** @type {Place | null} */
+let pointed = null;
+let dwelling = 0;
 
-export const wordsOf = (result, side) => (side === "source" ? result.source_words : result.words);
-export const textOf = (line, side) => (side === "source" ? line.text : (line.result?.text ?? ""));
-const isFresh = (line) => Boolean(line?.result && !line.stale);
+/** @type {(result: Result, side: Side) => Span[]} */
+const wordsOf = (result, side) => (side === "source" ? result.source_words : result.words);
+/** @type {(line: Line, side: Side) => string} */
+const textOf = (line, side) => (side === "source" ? line.text : (line.result?.text ?? ""));
+/** @type {(line: Line | undefined) => Result | undefined} */
+const freshResult = (line) => (line?.stale ? undefined : line?.result);
+/** @type {(one: Place | null, other: Place | null) => boolean} */
+const isSame = (one, other) => one?.line === other?.line && one?.side === other?.side && one?.word === other?.word;
 
-export function counterparts(result, side, word) {
+/** @type {(result: Result, place: Place) => number[]} */
+function counterparts(result, { side, word }) {
   const own = SIDES.indexOf(side);
   return result.alignment.filter((link) => link[own] === word).map((link) => link[1 - own]);
 }
 
+/** @type {(line: Line, side: Side) => HTMLElement} */
 function drawLine(line, side) {
-  const text = textOf(line, side);
-  if (!isFresh(line)) return element("span", { className: "stale" }, [text]);
-  const characters = Array.from(text);
-  const words = new Array(characters.length);
-  const terms = new Array(characters.length);
-  wordsOf(line.result, side).forEach(([start, end], index) => words.fill(index, start, end));
-  for (const term of line.result.terms) {
-    if (term[`${side}_span`]) terms.fill(term, ...term[`${side}_span`]);
-  }
+  const result = freshResult(line);
+  if (!result) return element("span", { className: "stale" }, [textOf(line, side)]);
   const drawn = element("span");
-  for (let start = 0, end = 0; start < characters.length; start = end) {
-    while (end < characters.length && words[end] === words[start] && terms[end] === terms[start]) end++;
-    const term = terms[start];
-    const piece = element(term ? "mark" : "span", {}, [characters.slice(start, end).join("")]);
-    if (words[start] !== undefined) piece.dataset.word = words[start];
-    if (term) Object.assign(piece, { className: term.status, title: `${term.source} → ${term.target}: ${term.status}` });
+  for (const [piece, word] of pieces(textOf(line, side), result.terms, side, wordsOf(result, side))) {
+    if (word !== undefined) piece.dataset.word = String(word);
     drawn.append(piece);
   }
   return drawn;
 }
 
-export function drawLines(newLines) {
-  lines = newLines;
+/**
+ * @param {Line[]} newLines
+ * @param {Pair | undefined} newPair
+ */
+export function drawLines(newLines, newPair) {
+  if (newLines !== lines) choose(null); // the text has changed
+  [lines, pair] = [newLines, newPair];
   for (const side of SIDES) {
     const drawn = document.createDocumentFragment();
     lines.forEach((line, index) => {
-      line.drawn ??= {};
-      line.drawn[side] ??= drawLine(line, side);
-      line.drawn[side].dataset.line = index;
+      line.drawn ??= { source: drawLine(line, "source"), target: drawLine(line, "target") };
+      line.drawn[side].dataset.line = String(index);
       drawn.append(index ? "\n" : "", line.drawn[side]);
     });
     PANES[side].replaceChildren(drawn);
   }
-  light(null);
-  select(wordAtCaret(), false);
 }
 
+/** @type {(line: number, side: Side, word: number) => Element[]} */
+const piecesOf = (line, side, word) => [...(lines[line].drawn?.[side].querySelectorAll(`[data-word="${word}"]`) ?? [])];
+
+/** @param {Place | null} place */
 function light(place) {
   for (const piece of document.querySelectorAll("#translator .lit")) piece.classList.remove("lit");
-  if (!place) return;
-  const { result, drawn } = lines[place.line];
+  const result = place && freshResult(lines[place.line]);
+  if (!place || !result) return;
   for (const side of SIDES) {
-    const words = side === place.side ? [place.word] : counterparts(result, place.side, place.word);
-    for (const piece of drawn[side].children) piece.classList.toggle("lit", words.includes(Number(piece.dataset.word)));
+    const words = side === place.side ? [place.word] : counterparts(result, place);
+    for (const piece of words.flatMap((word) => piecesOf(place.line, side, word))) piece.classList.add("lit");
   }
 }
 
-function select(place, lit = true) {
-  current = place;
-  if (lit) light(place);
-  onSelect(place && { ...place, line: lines[place.line] });
+/**
+ * The heat map of the sentence in which the server translated this word.
+ * @param {Place | null} place
+ * @param {boolean} pinned
+ */
+function showSentence(place, pinned) {
+  clearTimeout(dwelling);
+  const result = place && freshResult(lines[place.line]);
+  if (!place || !result || !pair) return hideHeatMap();
+  const { line, side, word } = place;
+  const words = wordsOf(result, side);
+  const overlap = (/** @type {Span} */ one, /** @type {Span} */ other) => one[0] < other[1] && other[0] < one[1];
+  const sentence = result.sentences.find((one) => overlap(one[`${side}_span`], words[word]));
+  if (!sentence) return hideHeatMap();
+  const index = word - words.findIndex((one) => overlap(one, sentence[`${side}_span`]));
+  const texts = { text: cut(lines[line].text, sentence.source_span), translation: cut(result.text, sentence.target_span) };
+  showHeatMap({ ...pair, ...texts }, { side, index, piece: piecesOf(line, side, word)[0] }, pinned);
 }
 
-// The mirror is under the text area, so it is found by position and not as an event's target.
+/** @param {Place | null} place A word of the translation. */
+function choose(place) {
+  current = pointed = place;
+  const result = place && freshResult(lines[place.line]);
+  if (place && result) {
+    piecesOf(place.line, "target", place.word)[0].scrollIntoView({ block: "nearest" });
+    const others = counterparts(result, place).map((word) => cut(lines[place.line].text, result.source_words[word]));
+    byId("counterpart").textContent = `${cut(result.text, result.words[place.word])}: ${others.join(" ") || "no counterpart"}`;
+  }
+  light(place);
+  showSentence(place, true);
+}
+
+/** @param {Place | null} place */
+function point(place) {
+  clearTimeout(dwelling);
+  pointed = place;
+  if (!place && isPinned()) return light(current);
+  light(place);
+  dwelling = setTimeout(showSentence, DWELL, place, isPinned() && isSame(place, current));
+}
+
+/**
+ * The mirror is under the text area, so it is found by position and not as an event's target.
+ * @param {MouseEvent} event
+ * @returns {Place | null}
+ */
 function wordAtPointer({ clientX, clientY }) {
-  const piece = document.elementsFromPoint(clientX, clientY).find((found) => found.dataset.word);
-  if (!piece) return null;
+  const piece = document.elementsFromPoint(clientX, clientY).find((found) => found.hasAttribute("data-word"));
+  if (!(piece instanceof HTMLElement)) return null;
   const side = PANES.source.contains(piece) ? "source" : "target";
-  return { line: Number(piece.parentNode.dataset.line), side, word: Number(piece.dataset.word) };
+  return { line: Number(piece.parentElement?.dataset.line), side, word: Number(piece.dataset.word) };
 }
 
-// Between lines of text, it is the last word before the caret.
+/** @returns {Place | null} */
 function wordAtCaret() {
-  const { value, selectionStart } = byId("source");
-  const before = value.slice(0, selectionStart).split("\n");
-  const hasWords = (line) => isFresh(line) && line.result.source_words.length > 0;
-  const line = lines.slice(0, before.length).findLastIndex(hasWords);
-  if (line < 0) return null;
+  const before = editor.value.slice(0, editor.selectionStart).split("\n");
+  const line = before.length - 1;
   const offset = Array.from(before[line]).length;
-  const word = lines[line].result.source_words.findLastIndex(([start]) => start <= offset);
-  return { line, side: "source", word: Math.max(word, 0) };
+  const word = freshResult(lines[line])?.source_words.findLastIndex(([start]) => start <= offset) ?? -1;
+  return word < 0 ? null : { line, side: "source", word };
 }
 
+/** @param {KeyboardEvent} event */
 function stepThroughTarget(event) {
-  const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-  if (!step || event.shiftKey || event.altKey) return;
+  if (!/^(Arrow|Home|End)/.test(event.key) || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  const places = lines.flatMap((own, line) =>
-    isFresh(own) ? own.result.words.map((_, word) => ({ line, side: "target", word })) : [],
-  );
-  const at = places.findIndex((place) => Object.keys(place).every((key) => place[key] === current?.[key]));
-  const next = places[at < 0 ? 0 : at + step];
-  if (next) select(next);
+  /** @type {Place[]} */
+  const places = lines.flatMap((own, line) => (freshResult(own)?.words ?? []).map((_, word) => ({ line, side: "target", word })));
+  const at = places.findIndex((place) => isSame(place, current));
+  const line = current?.line ?? -1;
+  const forwards = PANES.target.matches(":dir(rtl)") ? -1 : 1;
+  const next = {
+    ArrowRight: places[at + forwards],
+    ArrowLeft: places[at - forwards],
+    ArrowDown: places.find((place) => place.line > line),
+    ArrowUp: places.findLast((place) => place.line < line && !place.word),
+    Home: places[0],
+    End: places.at(-1),
+  }[event.key];
+  choose(next ?? current ?? places[0] ?? null);
 }
 
-// `callback` is given the word that the cursor moves to, or null.
-export function setUpPanes(callback) {
-  onSelect = callback;
-  for (const pane of [byId("source"), PANES.target]) {
-    pane.onpointermove = (event) => light(wordAtPointer(event));
-    pane.onpointerleave = (event) => event.pointerType === "mouse" && light(null);
-    pane.onblur = () => light(null);
+export function setUpPanes() {
+  setUpHeatMap();
+  for (const pane of [editor, PANES.target]) {
+    pane.onpointermove = (event) => {
+      const place = event.buttons ? null : wordAtPointer(event); // a drag selects text
+      if (event.pointerType !== "touch" && !isSame(place, pointed)) point(place);
+    };
+    pane.onpointerleave = (event) => event.pointerType === "touch" || point(null);
   }
-  byId("source").onclick = () => select(wordAtCaret());
-  byId("source").onkeyup = (event) => /^(Arrow|Home|End|Page)/.test(event.key) && select(wordAtCaret());
-  PANES.target.onclick = (event) => select(wordAtPointer(event) ?? current);
+  editor.onclick = () => light(wordAtCaret());
+  editor.onkeyup = (event) => /^(Arrow|Home|End|Page)/.test(event.key) && light(wordAtCaret());
+  editor.onblur = () => light(null);
+  PANES.target.onclick = (event) => choose(wordAtPointer(event));
   PANES.target.onkeydown = stepThroughTarget;
 }
