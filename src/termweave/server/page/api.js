@@ -1,6 +1,6 @@
 // Calls to the server. Addresses are relative, so the page also works under a proxy's path.
 
-import { answers, reportAway, whenBack } from "./connection.js";
+import { answers, reportAway, reportBack, whenBack } from "./connection.js";
 import { byId, pause } from "./dom.js";
 import { store, stored } from "./storage.js";
 
@@ -56,7 +56,10 @@ async function fetchWatched(url, options) {
     const response = await fetch(url, { ...options, signal });
     await response.clone().arrayBuffer(); // a connection can also break in the middle of a body
     const isOwn = response.headers.get("Content-Type") === "application/json"; // of a model's endpoint that fails
-    if (isOwn || !FROM_A_PROXY.includes(response.status)) return response;
+    if (isOwn || !FROM_A_PROXY.includes(response.status)) {
+      reportBack();
+      return response;
+    }
   } catch (error) {
     if (options.signal?.aborted) throw error;
   } finally {

@@ -7,13 +7,12 @@ const FIRST_PAUSE = 250;
 const LONGEST_PAUSE = 3000;
 const AWAY = "The server can’t be reached. The page keeps trying, and goes on when it is back.";
 
-/** @type {Promise<void> | null} */
-let returning = null;
+let away = false;
 
 /** Tells "change" when the server goes or comes back. */
 export const connection = new EventTarget();
 
-export const isAway = () => returning !== null;
+export const isAway = () => away;
 
 /** The server answers this route however busy it is. */
 export async function answers() {
@@ -21,24 +20,25 @@ export async function answers() {
   return Boolean(response?.ok);
 }
 
-/** @param {Promise<void> | null} promise */
-function setReturning(promise) {
-  returning = promise;
-  byId("away").textContent = promise ? AWAY : "";
+/** @param {boolean} value */
+function setAway(value) {
+  if (away === value) return;
+  away = value;
+  byId("away").textContent = away ? AWAY : "";
   connection.dispatchEvent(new Event("change"));
 }
 
-async function probe() {
-  let wait = FIRST_PAUSE;
-  do {
+export const reportBack = () => setAway(false);
+
+export async function reportAway() {
+  if (away) return;
+  setAway(true);
+  for (let wait = FIRST_PAUSE; isAway(); wait = Math.min(2 * wait, LONGEST_PAUSE)) {
     await pause(wait);
-    wait = Math.min(2 * wait, LONGEST_PAUSE);
-  } while (!(await answers()));
-  setReturning(null);
+    if (await answers()) reportBack();
+  }
 }
 
-export function reportAway() {
-  if (!returning) setReturning(probe());
+export async function whenBack() {
+  if (away) await new Promise((resolve) => connection.addEventListener("change", resolve, { once: true }));
 }
-
-export const whenBack = async () => returning;

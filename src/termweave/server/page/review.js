@@ -214,7 +214,9 @@ export function closeReview() {
 }
 
 search.oninput = show.onchange = arrange;
-search.onkeydown = (event) => event.key === "Enter" && goTo(list.items[0]) && event.preventDefault();
+search.onkeydown = (event) => {
+  if (event.key === "Enter" && !event.isComposing && goTo(list.items[0])) event.preventDefault();
+};
 order.value = stored("order") ?? order.value;
 order.onchange = () => {
   store("order", order.value);
