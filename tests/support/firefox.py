@@ -14,6 +14,7 @@ _PREFERENCES = {
     "browser.shell.checkDefaultBrowser": False,
     "dom.ipc.processPrelaunch.enabled": False,
     "network.dns.disabled": True,  # so that it can call nobody; the tests' servers have no names
+    "network.proxy.type": 0,
 }
 
 
