@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from termweave.decoding import NO_TOKEN, Floats, Ints, Plugged, Scored, Scores, Source, Step, Tokens, table_of
+from termweave.decoding import NO_TOKEN, Floats, Plugged, Scored, Scores, Source, Step, Tokens, table_of
 from termweave.models.short_list import ShortList
 
 # The output layer's input [target tokens, width] and, if watched, each layer's attention [sentences, inputs, source].
 Forced = tuple[Tensor, list[Tensor]]
+_SCORED_ROWS = 512  # at once, since each is as wide as the vocabulary
 
 
 class TorchModel(nn.Module, ABC):
@@ -55,12 +57,15 @@ class TorchModel(nn.Module, ABC):
         if not sources:
             return []
         features, layers = self._force(sources, targets, watch=True)
-        parts, results = torch.split(features, [len(target) for target in targets]), []
-        for source, target, rows, attention in zip(sources, targets, parts, torch.stack(layers, 1), strict=True):
-            log_probs = self.log_probs(rows, Plugged.of(table_of([source.term_targets] * len(target))))
-            attention = attention[:, len(source.start) - 1 :][:, : len(target), : len(source.tokens)]
-            results.append(Scored(floats(log_probs[range(len(target)), list(target)]), floats(attention)))
-        return results
+        tokens = torch.tensor([token for target in targets for token in target], device=self.device)[:, None]
+        plugged = table_of([source.term_targets for source, one in zip(sources, targets, strict=True) for _ in one])
+        parts = (slice(first, first + _SCORED_ROWS) for first in range(0, len(tokens), _SCORED_ROWS))
+        chosen = [self.log_probs(features[part], Plugged.of(plugged[part])).gather(1, tokens[part]) for part in parts]
+        log_probs = np.split(floats(torch.cat(chosen))[:, 0], np.cumsum(list(map(len, targets)))[:-1])
+        return [
+            Scored(own, attention[:, len(source.start) - 1 :][:, : len(own), : len(source.tokens)])
+            for source, own, attention in zip(sources, log_probs, floats(torch.stack(layers, 1)), strict=True)
+        ]
 
     def _force(self, sources: Sequence[Source], targets: Sequence[Tokens], watch: bool) -> Forced:
         rows = [source.start + target[:-1] for source, target in zip(sources, targets, strict=True)]
@@ -73,13 +78,47 @@ class TorchModel(nn.Module, ABC):
         return self.force(sources, inputs, torch.tensor(predicting, device=self.device), watch)
 
 
-class TorchDecoding:
-    """A `Decoding` that picks the few scores that search needs on the device, so that little is copied from it."""
+class TorchSteps(ABC):
+    """Picks the few scores that search needs on the device, so that little is copied from it."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._device = device
+
+    @abstractmethod
+    def _advance(self, step: Step) -> tuple[Tensor, Tensor]:
+        """Log-probabilities [rows, vocabulary], and attention [rows, longest source]."""
+
+    @torch.inference_mode()
+    def step(self, step: Step) -> Scores:
+        wanted, banned = self._tensor(step.wanted), self._tensor(step.banned)
+        log_probs, attention = self._advance(step)
+        wanted_log_probs = log_probs.gather(1, wanted.clamp(min=0)).masked_fill(wanted == NO_TOKEN, -torch.inf)
+        log_probs.scatter_add_(1, banned.clamp(min=0), torch.where(banned == NO_TOKEN, 0.0, -torch.inf))
+        if step.k > log_probs.shape[1]:
+            log_probs = nn.functional.pad(log_probs, (0, step.k - log_probs.shape[1]), value=-torch.inf)
+        best, tokens = log_probs.topk(step.k)
+        # One copy, since each waits for the device. A float32 holds any token's number exactly.
+        packed = floats(torch.cat([tokens.masked_fill(best == -torch.inf, 0), best, wanted_log_probs, attention], 1))
+        token_ids, *others = np.split(packed, np.cumsum([step.k, step.k, wanted.shape[1]]), axis=1)
+        return Scores(token_ids.astype(np.int32), *others)
+
+    @torch.inference_mode()
+    def distributions(self, step: Step) -> tuple[Floats, Floats]:
+        log_probs, attention = self._advance(step)
+        return floats(log_probs), floats(attention)
+
+    def _tensor(self, values: NDArray[np.integer]) -> Tensor:
+        return torch.tensor(values, dtype=torch.long, device=self._device)
+
+
+class TorchDecoding(TorchSteps):
+    """For any `TorchModel`. Its sentences start together."""
 
     joinable = False
 
     @torch.inference_mode()
     def __init__(self, model: TorchModel, sources: Sequence[Source], attention_layer: int) -> None:
+        super().__init__(model.device)
         self._model, self._layer = model, attention_layer
         self._encoded, self._state = model.begin(sources)  # one row for each hypothesis
         self._sentences = np.arange(len(sources), dtype=np.int32)
@@ -87,27 +126,7 @@ class TorchDecoding:
         self._short_list = ShortList(model.output, model.short_list, sources) if model.short_list else None
 
     def join(self, sources: Sequence[Source]) -> None:
-        raise TypeError("a PyTorch decoding is not joinable")
-
-    @torch.inference_mode()
-    def step(self, step: Step) -> Scores:
-        log_probs, attention = self._advance(step)
-        wanted, banned = self._tensor(step.wanted), self._tensor(step.banned)
-        wanted_log_probs = log_probs.gather(1, wanted.clamp(min=0)).masked_fill(wanted == NO_TOKEN, -torch.inf)
-        penalties = torch.where(banned == NO_TOKEN, 0.0, -torch.inf)
-        log_probs = log_probs.scatter_add(1, banned.clamp(min=0), penalties)
-        log_probs = nn.functional.pad(log_probs, (0, max(0, step.k - log_probs.shape[1])), value=-torch.inf)
-        best, tokens = log_probs.topk(step.k)
-        tokens = tokens.masked_fill(best == -torch.inf, 0)
-        return Scores(tokens.int().cpu().numpy(), floats(best), floats(wanted_log_probs), floats(attention))
-
-    @torch.inference_mode()
-    def distributions(self, step: Step) -> tuple[Floats, Floats]:
-        log_probs, attention = self._advance(step)
-        return floats(log_probs), floats(attention)
-
-    def _tensor(self, values: Ints) -> Tensor:
-        return torch.tensor(values, dtype=torch.long, device=self._model.device)
+        raise TypeError("this decoding is not joinable")
 
     def _advance(self, step: Step) -> tuple[Tensor, Tensor]:
         model, parents = self._model, self._tensor(step.parents)

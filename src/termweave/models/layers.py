@@ -1,17 +1,20 @@
 """The blocks of a Transformer. Shapes are [sentences, tokens, width], and [sentences, heads, tokens, head width]."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from termweave.checkpoints.description import TransformerDescription
 from termweave.models.dropout import Dropout
 
 _MOST_KEYS = 40  # beyond which PyTorch's fused attention is quicker than `attend`'s own
+_ANY_SHAPE = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]  # cuDNN's attention plans anew for each shape
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": functional.relu,
     "gelu": functional.gelu,
@@ -42,7 +45,8 @@ def blocking(hidden: Tensor) -> Tensor:
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, scale: float) -> Tensor:
     """As `scaled_dot_product_attention`, but quicker to train on a CPU. The bias must leave each query a key."""
     if not queries.is_cpu or keys.shape[-2] > _MOST_KEYS or not torch.is_grad_enabled():
-        return functional.scaled_dot_product_attention(queries, keys, values, bias, scale=scale)
+        with nullcontext() if queries.is_cpu else sdpa_kernel(_ANY_SHAPE):
+            return functional.scaled_dot_product_attention(queries, keys, values, bias, scale=scale)
     scores = torch.add(bias, queries @ keys.mT, alpha=scale)
     # A softmax along a short last axis is not vectorised; along the first axis it is.
     return scores.movedim(-1, 0).contiguous().softmax(0).movedim(0, -1) @ values

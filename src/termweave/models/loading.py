@@ -11,6 +11,7 @@ def load_model(checkpoint: Checkpoint, device: str = "cpu") -> Model:
     require_torch("A recurrent model" if isinstance(description, RecurrentDescription) else f"--device {device}")
     import torch
 
+    from termweave.models.gpu import GpuModel
     from termweave.models.recurrent.loading import load_recurrent
     from termweave.models.transformer import Transformer
 
@@ -26,4 +27,5 @@ def load_model(checkpoint: Checkpoint, device: str = "cpu") -> Model:
     if device == "cpu":
         return network
     # T5 was trained in bfloat16, and its activations overflow float16.
-    return network.to(device, torch.bfloat16 if description.positions == "relative" else torch.float16)
+    network.to(device, torch.bfloat16 if description.positions == "relative" else torch.float16)
+    return network if description.term_vectors or network.short_list else GpuModel(network)

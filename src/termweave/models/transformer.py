@@ -124,13 +124,17 @@ class Transformer(TorchModel):
         self, tokens: Tensor, encoded: EncodedSources, past: Past, watched: Container[int]
     ) -> tuple[Tensor, Past, list[Tensor]]:
         """Read `tokens` after `past`. Gives the output layer's input, the new past and watched layers' attention."""
-        description, words = self.description, self.target_embedding(tokens)
-        first = past[0][0].shape[-2] if past else 0
-        if description.zero_start and not first:
+        words, first = self.target_embedding(tokens), past[0][0].shape[-2] if past else 0
+        if self.description.zero_start and not first:
             words = nn.functional.pad(words[:, 1:], (0, 0, 1, 0))
         x = self.embed(words, first)
         bias = self.decoder.position_bias(first, first + tokens.shape[1], self.device)
-        present, attention = [], []
+        return self.run_decoder(x, bias, encoded, past, watched)
+
+    def run_decoder(
+        self, x: Tensor, bias: Tensor, encoded: EncodedSources, past: Past, watched: Container[int]
+    ) -> tuple[Tensor, Past, list[Tensor]]:
+        description, present, attention = self.description, [], []
         for number, layer in enumerate(self.decoder.layers):
             earlier = past[number] if past else None
             x, so_far = layer.recur(x, earlier) if description.ssru else layer.attend_to_self(x, bias, earlier)
