@@ -19,7 +19,7 @@ from termweave.engine import store
 from termweave.engine.kernels import attention, output, products, rows, search
 from termweave.engine.kernels.arrays import Pointer
 from termweave.engine.kernels.language import F32, I32, I64, Real, Value, loop, tracing
-from termweave.engine.kernels.target import Target
+from termweave.engine.kernels.target import Processor, Target
 
 Kernel = Callable[..., None]  # takes the target, the number of rows, and then the arguments of its call
 Argument = NDArray[Any] | int | float | None
@@ -90,28 +90,34 @@ def traced_module(target: Target, machine: Any) -> Any:
     return parsed
 
 
+def machine_for(processor: Processor) -> Any:
+    """The generic CPU with named features: a virtual machine may hide some that its CPU's name implies."""
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    features = ",".join(f"+{name}" for name in sorted(processor.features))
+    return binding.Target.from_triple(processor.triple).create_target_machine(features=features, opt=2, jit=True)
+
+
+def machine_code(target: Target) -> bytes:
+    processor = target.processor
+    options = processor.triple, sorted(processor.features), target.head_width, target.int8, llvmlite.__version__
+    identity = hashlib.sha256(repr(options).encode())
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        identity.update(source.read_bytes())
+
+    def compile_all() -> list[store.Named]:
+        machine = machine_for(processor)
+        return [("code", np.frombuffer(machine.emit_object(traced_module(target, machine)), np.uint8))]
+
+    return store.cached("kernels", identity.hexdigest()[:32], compile_all)["code"].tobytes()
+
+
 class Library:
-    """The kernels' machine code for one target."""
+    """The kernels' machine code for one target, ready to call."""
 
     def __init__(self, target: Target) -> None:
-        binding.initialize_native_target()
-        binding.initialize_native_asmprinter()
-        features = ",".join(f"+{name}" for name in sorted(target.processor.features))
-        # The generic CPU with named features: a virtual machine may hide some that its CPU's name implies.
-        machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-            features=features, opt=2, jit=True
-        )
-        identity = hashlib.sha256(f"{machine.triple} {features} {target.head_width} {target.int8}".encode())
-        identity.update(llvmlite.__version__.encode())
-        for source in sorted(Path(__file__).parent.glob("*.py")):
-            identity.update(source.read_bytes())
-
-        def compile_all() -> list[store.Named]:
-            return [("code", np.frombuffer(machine.emit_object(traced_module(target, machine)), np.uint8))]
-
-        code = store.cached("kernels", identity.hexdigest()[:32], compile_all)["code"].tobytes()
-        self._linker = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
-        self._linker.add_object_file(binding.ObjectFileRef.from_data(code))
+        self._linker = binding.create_mcjit_compiler(binding.parse_assembly(""), machine_for(target.processor))
+        self._linker.add_object_file(binding.ObjectFileRef.from_data(machine_code(target)))
         self._linker.finalize_object()
         self.addresses = {kernel: self._linker.get_function_address(kernel.__name__) for kernel in KERNELS}
         interpreter = self._linker.get_function_address(_interpret.__name__)

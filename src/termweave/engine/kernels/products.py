@@ -8,13 +8,14 @@ from functools import reduce
 
 from llvmlite import ir
 
+from termweave.engine.kernels import arm
 from termweave.engine.kernels.arrays import ByteArray, FloatArray, IntArray, Pointer
 from termweave.engine.kernels.language import F32, I16, I32, I64, LANES, Cell, Value, call, loop, traced, when
 from termweave.engine.kernels.maths import choose, filled, larger, multiply_add, set_bits, smaller
 from termweave.engine.kernels.target import Target
 
 WIDTH_UNIT = 4 * LANES  # every width is padded to a multiple of this
-_SPARSE, _SPARSE_WITH_VNNI = 7, 14  # skipping zeros pays where at most one level in so many is not zero
+_SPARSE, _SPARSE_WITH_DOT = 7, 14  # skipping zeros pays where at most one level in so many is not zero
 
 
 def quantise(_: Target, rows: Value, x: FloatArray, width: Value, levels: ByteArray, ranges: FloatArray) -> None:
@@ -78,14 +79,14 @@ def multiply(
     instructions = target.processor.instructions
     # A tile's sums fill the vector registers: 32 of 16 lanes with AVX-512, else 16 of 8.
     lanes, tile_vectors, tile_rows = (16, 4, 6) if instructions.startswith("avx512") else (8, 2, 4)
+    if on_arm := target.int8 and instructions in ("i8mm", "dotprod"):
+        lanes, tile_vectors, tile_rows = arm.VECTOR, LANES // arm.VECTOR, arm.TILE_ROWS
     row_bytes = inputs if target.int8 else inputs * 4
     tile_width = lanes * tile_vectors
 
-    def tile(first_row: Value, height: int, column: Value) -> None:
-        panel = weights + column * row_bytes
+    def tile_sums(first_row: Value, inputs_of: list[ByteArray], panel: Pointer) -> list[list[Value]]:
         offsets = [(v * lanes // LANES) * LANES * row_bytes + v * lanes % LANES * 4 for v in range(tile_vectors)]
         starts = [panel + offset for offset in offsets]
-        inputs_of = [x + (first_row + r) * row_bytes for r in range(height)]
         sums = [[Cell(traced(0, I32 if target.int8 else F32).spread(lanes)) for _ in starts] for _ in inputs_of]
         # While this panel is in use, the tiles share the work of fetching the next from memory.
         blocks = tile_width // LANES
@@ -101,10 +102,11 @@ def multiply(
                         cell.value = _dot_bytes(instructions, cell.value, levels, weight)
                     else:
                         cell.value = multiply_add(factor, weight.reinterpret(F32, lanes), cell.value)
-        for r, row_sums in enumerate(sums):
-            row = first_row + r
-            for v, cell in enumerate(row_sums):
-                finish(cell.value, row, columns + column + v * lanes, y + row * outputs + column + v * lanes)
+        return [[cell.value for cell in row_sums] for row_sums in sums]
+
+    def finish_row(totals: list[Value], row: Value, column: Value) -> None:
+        for v, total in enumerate(totals):
+            finish(total, row, columns + column + v * lanes, y + row * outputs + column + v * lanes)
 
     def finish(total: Value, row: Value, column: Pointer, place: Pointer) -> None:
         if target.int8:
@@ -126,23 +128,27 @@ def multiply(
             level = x[row * inputs + entries[i]].convert("zext", I32).spread(lanes)
             for v, cell in enumerate(sums):
                 cell.value += own.vector(v * lanes, lanes).convert("sext", I32) * (level & 255)
-        for v, cell in enumerate(sums):
-            finish(cell.value, row, columns + column + v * lanes, y + row * outputs + column + v * lanes)
+        finish_row([cell.value for cell in sums], row, column)
 
     found = Cell(rows * inputs)
     if target.int8:
         with when(by_input.address > 0):
             found.value = _list_non_zero(rows, x, inputs, listed)
-    sparse = found.value * (_SPARSE_WITH_VNNI if instructions.endswith("vnni") else _SPARSE) < rows * inputs
+    sparse = found.value * (_SPARSE_WITH_DOT if on_arm or instructions.endswith("vnni") else _SPARSE) < rows * inputs
     if target.int8:
         for column in loop(choose(sparse, outputs, 0), WIDTH_UNIT):
             for row in loop(rows):
                 sparse_tile(row, column)
     for column in loop(choose(sparse, traced(0), outputs), tile_width):
+        panel = weights + column * row_bytes
+        arm_sums = arm.sums_with(instructions, panel, inputs) if on_arm else None
         for first_row in loop(rows, tile_rows):
             for height in range(1, tile_rows + 1):
                 with when(smaller(rows - first_row, tile_rows).equals(height)):
-                    tile(first_row, height, column)
+                    inputs_of = [x + (first_row + r) * row_bytes for r in range(height)]
+                    sums = arm_sums(inputs_of) if arm_sums else tile_sums(first_row, inputs_of, panel)
+                    for r, totals in enumerate(sums):
+                        finish_row(totals, first_row + r, column)
 
 
 def _list_non_zero(rows: Value, x: Pointer, inputs: Value, listed: Pointer) -> Value:
