@@ -42,6 +42,8 @@ def test_a_number_may_be_written_the_targets_way(source, answer, target):
         ("7", "8", "7"),
         ("451", "das", "451"),
         ("1,500", "1.600", "1.500"),
+        ("1,500.25", "1.500,35", "1.500,25"),
+        ("4.12", "4.13", "4.12"),
     ],
 )
 def test_a_changed_number_is_asked_for_again_as_a_placeholder(number, wrong, right):

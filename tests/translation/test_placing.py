@@ -89,6 +89,20 @@ def test_a_term_that_opens_a_sentence_gets_its_capital(method):
     assert result.text == "Erreur du serveur"
 
 
+@pytest.mark.parametrize(
+    ("source", "answer", "target", "expected"),
+    [
+        ("Install the Cloud Storage Manager", "Den cloud storage Manager einrichten", "de", "Cloud Storage Manager"),
+        ("Open the USB Device Wizard", "Ouvrir le USB device wizard", "fr", "le USB Device Wizard"),
+        ("Enable the Plugin", "Activer le plugin", "fr", "le plugin"),
+        ("Show Image Dimensions", "Afficher les dimensions image", "fr", "les dimensions image"),
+    ],
+)
+def test_a_name_that_is_copied_from_a_title_gets_its_capitals_back(source, answer, target, expected):
+    [result] = Translator(ScriptedBackend(lambda request: answer, pair=("en", target))).translate([source])
+    assert expected in result.text
+
+
 def test_a_placeholder_is_never_edited():
     result, _, _ = translate("We need %s plans.", "Wir brauchen X1 Pläne.", {"plan": "Zeichnung"})
     assert result.text == "Wir brauchen %s Zeichnungen."

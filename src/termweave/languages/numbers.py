@@ -8,9 +8,10 @@ if TYPE_CHECKING:
     from babel import Locale
 
 
-def group_symbol(code: str) -> str:
-    """What stands between a number's thousands."""
-    return str(_locale(code).number_symbols["latn"]["group"])
+def number_marks(code: str) -> str:
+    """Two characters: what stands between a number's thousands, and before its fraction."""
+    symbols = _locale(code).number_symbols["latn"]
+    return f"{symbols['group']}{symbols['decimal']}"
 
 
 def scale_words(code: str) -> set[str]:

@@ -8,7 +8,7 @@ import regex
 
 from termweave.backends.protocol import Backend
 from termweave.languages import Language
-from termweave.languages.numbers import group_symbol, scale_words
+from termweave.languages.numbers import number_marks, scale_words
 from termweave.text.subwords import Span
 from termweave.translation.prepare.pins import Pin, PinKind, Sentence
 from termweave.translation.repair.drafts import Draft
@@ -45,11 +45,16 @@ def lost_numbers(draft: Draft, sentence: Sentence, backend: Backend) -> list[Pin
 
 
 def with_numbers(sentence: Sentence, numbers: Collection[Pin], backend: Backend) -> Sentence:
-    """They will be copied, so their thousands get the target's mark: "1,500" is one and a half in German."""
-    text, marks = sentence.text, (group_symbol(backend.source.code), group_symbol(backend.target.code))
+    """They will be copied, so those with thousands get the target's marks: "1,500" is one and a half in German.
+
+    One without may be a version or a time of day.
+    """
+    text, marks = sentence.text, number_marks(backend.source.code)
+    group, point = map(regex.escape, marks)
     for pin in numbers:
-        if regex.fullmatch(rf"\d{{1,3}}(?:{regex.escape(marks[0])}\d{{3}})+", own := text[pin.start : pin.end]):
-            text = text[: pin.start] + own.replace(*marks) + text[pin.end :]
+        if regex.fullmatch(rf"\d{{1,3}}(?:{group}\d{{3}})+(?:{point}\d+)?", own := text[pin.start : pin.end]):
+            own = own.translate(str.maketrans(marks, number_marks(backend.target.code)))
+            text = text[: pin.start] + own + text[pin.end :]
     return replace(sentence, text=text, pins=tuple(sorted((*sentence.pins, *numbers), key=lambda pin: pin.start)))
 
 

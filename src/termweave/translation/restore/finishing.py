@@ -1,6 +1,8 @@
 """Finishes a sentence: repairs what no retry mended, and says what remains wrong."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 import regex
@@ -9,7 +11,7 @@ from termweave.alignment.links import links, words
 from termweave.backends.protocol import Backend
 from termweave.decoding import Floats, Ints
 from termweave.languages import Language
-from termweave.languages.casing import capitalised, is_all_caps
+from termweave.languages.casing import capitalised, is_all_caps, is_title_case
 from termweave.languages.tokens import takes_any_case
 from termweave.text.edits import Edit
 from termweave.text.subwords import UNKNOWN_MARK, Span
@@ -17,7 +19,7 @@ from termweave.translation.prepare.pins import Pin, PinKind, Sentence
 from termweave.translation.repair.drafts import Draft, anchored
 from termweave.translation.repair.faults import Fault, FaultKind
 
-_FIRST_WORD = regex.compile(r"\w+|\ufffc")
+_WORD = regex.compile(r"\w+|\ufffc")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,7 @@ def finish(draft: Draft, faults: list[Fault], sentence: Sentence, backend: Backe
         if pin.is_copied and pin not in draft.places:
             draft = _insert(draft, pin, sentence)
     draft = _in_order(draft, sentence)
+    draft = draft.edited(_names_in_title(draft, sentence, backend))
     draft = draft.edited(_casing(draft, sentence, backend))
     source_words, target_words = words(sentence.text), words(draft.text)
     weights = anchored(draft).between(source_words, target_words)
@@ -90,13 +93,31 @@ def _in_order(draft: Draft, sentence: Sentence) -> Draft:
     return moved.edited((span, sentence.text[pin.start : pin.end]) for pin, span in zip(pins, spans, strict=True))
 
 
+def _names_in_title(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Edit]:
+    """A title is shown in ordinary case, so a name that the model copies from it needs its capitals back.
+
+    A name is several copied words, not all of them the target's. One alone may be a loan that the dictionary lacks.
+    """
+    if not is_title_case(sentence.text, backend.source):
+        return
+    spellings = {word.lower(): word for word in _WORD.findall(sentence.text) if word[0].isupper()}
+    for is_copied, group in groupby(_WORD.finditer(draft.text), lambda found: found[0].lower() in spellings):
+        run = list(group)
+        small = [found for found in run if found[0].islower() and draft.is_free(found.span())]
+        is_name = (
+            is_copied and len(run) > 1 and draft.text[run[0].start() : run[-1].end()].lower() in sentence.text.lower()
+        )
+        if is_name and not all(backend.target.listed(found[0]) for found in small):
+            yield from ((found.span(), spellings[found[0]]) for found in small)
+
+
 def _casing(draft: Draft, sentence: Sentence, backend: Backend) -> list[Edit]:
     """Capitals throughout, or a small first letter, where the source has them."""
     if is_all_caps(sentence.text, backend.source):
         fixed = [span for pin, span in draft.places.items() if _keeps_case(pin)]
         found = regex.finditer(r"\p{Ll}", draft.text)
         return [(one.span(), one[0].upper()) for one in found if not any(a <= one.start() < b for a, b in fixed)]
-    source, first = _FIRST_WORD.search(sentence.text), _FIRST_WORD.search(draft.text)
+    source, first = _WORD.search(sentence.text), _WORD.search(draft.text)
     if not source or not first or not first[0][1:].islower():
         return []
     pin = next((pin for pin, (start, end) in draft.places.items() if start <= first.start() < end), None)
