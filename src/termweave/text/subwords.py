@@ -11,7 +11,7 @@ from termweave.decoding import Tokens
 WORD_START = "▁"
 UNKNOWN_MARK = "\ufffd"
 Span = tuple[int, int]
-_BYTES = {f"<0x{byte:02X}>": bytes([byte]) for byte in range(256)}
+BYTE_PIECES = {f"<0x{byte:02X}>": bytes([byte]) for byte in range(256)}
 _REMEMBERED = 512  # texts, since a sentence is encoded to learn its length, and again when its turn comes
 
 
@@ -87,6 +87,6 @@ def decode(vocabulary: Vocabulary, tokens: Tokens) -> tuple[str, list[Span]]:
 def _with_bytes_decoded(pieces: Sequence[str]) -> Iterator[str]:
     """With byte fallback, a rare character is spelled in pieces such as <0xC3>. The last of them gets the character."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    values = [_BYTES.get(piece) for piece in pieces]
+    values = [BYTE_PIECES.get(piece) for piece in pieces]
     for piece, value, following in zip(pieces, values, [*values[1:], None], strict=True):
         yield piece if value is None else decoder.decode(value, final=following is None)

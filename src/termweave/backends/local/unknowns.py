@@ -12,7 +12,7 @@ from termweave.backends.protocol import Request
 from termweave.languages import Language
 from termweave.languages.casing import capitalised
 from termweave.text.edits import Edit, span_array
-from termweave.text.subwords import UNKNOWN_MARK, Span, SubwordVocabulary, Vocabulary, decode
+from termweave.text.subwords import BYTE_PIECES, UNKNOWN_MARK, Span, SubwordVocabulary, Vocabulary, decode
 
 _DAMAGED_WORD = regex.compile(rf"(?<![\p{{L}}{UNKNOWN_MARK}])\p{{L}}*+{UNKNOWN_MARK}[\p{{L}}{UNKNOWN_MARK}]*")
 # Latin-1, Latin Extended-A, and Romanian's letters with a comma.
@@ -28,6 +28,8 @@ def can_spell(vocabulary: Vocabulary, character: str) -> bool:
     category, spelled = unicodedata.category(character)[0], _round_trip(vocabulary, character)
     if UNKNOWN_MARK in spelled + _round_trip(vocabulary, f"{character * 2} {character * 3}"):
         return category == "Z"
+    if any(vocabulary.pieces[token] in BYTE_PIECES for token in vocabulary.encode(character).tokens):
+        return category in "LMZ"  # a model may know a rare letter by its bytes, but it tends to drop a rare sign
     return spelled == character or category in "ZCP"
 
 

@@ -21,7 +21,7 @@ from termweave.checkpoints.weights.tensors import LazyTensors, StoredTensor, rea
 from termweave.errors import ModelError
 from termweave.files import cache_folder, write_atomically
 from termweave.languages.codes import recognise
-from termweave.text.subwords import SubwordVocabulary
+from termweave.text.subwords import BYTE_PIECES, SubwordVocabulary
 
 METADATA = "metadata.json"
 _SETTINGS = "special:model.yml"
@@ -96,7 +96,7 @@ def load(name: str, folder: Path, pair: Pair | None) -> Checkpoint:
     vocabularies = {file: _read_vocabulary(file) for file in set(vocabulary_files)}
     (source, source_end), (target, end) = (vocabularies[file] for file in vocabulary_files)
     # As in Marian, the unknown token and the bytes of control characters are never written.
-    unwritten = {f"<0x{byte:02X}>" for byte in range(32)}
+    unwritten = {piece for piece, byte in BYTE_PIECES.items() if byte < b" "}
     banned = (target.unknown, *(token for token, piece in enumerate(target.pieces) if piece in unwritten))
     frame = Frame((), (source_end,), (end,), end, banned)
     files, shortlist = [weight_file, *vocabulary_files], None

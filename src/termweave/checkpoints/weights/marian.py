@@ -14,7 +14,7 @@ from termweave.errors import ModelError
 
 _VERSION = 1
 _PLAIN_TYPES = {0x404: "F32", 0x402: "F16", 0x101: "I8"}
-_INTGEMM8 = (0x4101, 0x10101)  # in the fork that Firefox uses, and in Marian itself
+_INTGEMM8 = (0x4101, 0x10001)  # in the fork that Firefox uses, and in Marian itself
 _NUMPY_TYPES = {"<f4": "F32", "<f2": "F16", "|i1": "I8"}
 _ACTIVATION_SCALE = "_QuantMultA"  # not needed: the engine scales each row of activations by itself
 
