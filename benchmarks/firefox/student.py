@@ -10,6 +10,7 @@ import numpy as np
 import sentencepiece
 
 Sentences = Sequence[Sequence[int]]
+SSRU = "--transformer-decoder-autoreg rnn --dec-cell ssru --transformer-ffn-activation relu"
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,14 @@ class Shape:
     decoder_layers: int
     vocabulary: int = 32000
     heads: int = 8
+    shared: bool = True  # one vocabulary for both languages
+    rule: str = "nmt_nfkc"  # SentencePiece's normalisation
+    options: str = f"{SSRU} --tied-embeddings-all"
 
 
-def train_vocabulary(path: Path, lines: Sequence[str], size: int) -> sentencepiece.SentencePieceProcessor:
+def train_vocabulary(
+    path: Path, lines: Sequence[str], size: int, **options: object
+) -> sentencepiece.SentencePieceProcessor:
     with path.open("wb") as file:
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(lines),
@@ -36,6 +42,7 @@ def train_vocabulary(path: Path, lines: Sequence[str], size: int) -> sentencepie
             split_digits=True,
             num_threads=1,
             minloglevel=2,
+            **options,
         )
     return sentencepiece.SentencePieceProcessor(str(path))
 
@@ -58,26 +65,28 @@ def align(sources: Sentences, targets: Sentences, size: int) -> tuple[list[str],
     return [" ".join(f"{i}-{j}" for j, i in enumerate(row)) for row in origins], table
 
 
-def train(folder: Path, sides: Sequence[Sequence[str]], shape: Shape, epochs: int, shared: bool = True) -> None:
+def train(folder: Path, sides: Sequence[Sequence[str]], shape: Shape, updates: int) -> None:
     """Leaves model.npz, source.spm, target.spm and lexicon.npy in the folder."""
     folder.mkdir(parents=True, exist_ok=True)
     encoded = []
     for name, lines in zip(("source", "target"), sides, strict=True):
         (folder / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
-        text = [*sides[0], *sides[1]] if shared else lines
-        encoded.append(train_vocabulary(folder / f"{name}.spm", text, shape.vocabulary).encode(list(lines)))
+        text = [*sides[0], *sides[1]] if shape.shared else lines
+        vocabulary = train_vocabulary(
+            folder / f"{name}.spm", text, shape.vocabulary, normalization_rule_name=shape.rule
+        )
+        encoded.append(vocabulary.encode(list(lines)))
     links, table = align(*encoded, shape.vocabulary)
     (folder / "links.txt").write_text("\n".join(links) + "\n")
     np.save(folder / "lexicon.npy", table)
     options = f"""
         --model model.npz --train-sets source.txt target.txt --vocabs source.spm target.spm
-        --type transformer --transformer-decoder-autoreg rnn --dec-cell ssru --transformer-ffn-activation relu
+        --type transformer {shape.options}
         --dim-emb {shape.width} --transformer-dim-ffn {shape.inner_width} --transformer-heads {shape.heads}
         --enc-depth {shape.encoder_layers} --dec-depth {shape.decoder_layers}
-        {"--tied-embeddings-all" if shared else "--tied-embeddings"}
         --guided-alignment links.txt --guided-alignment-weight 0.1 --max-length 200
         --cost-type ce-mean-words --learn-rate 0.002 --lr-warmup 300 --lr-decay-inv-sqrt 1000
-        --optimizer-params 0.9 0.98 1e-9 --clip-norm 0 --mini-batch 48 --maxi-batch 100 --after {epochs}e
+        --optimizer-params 0.9 0.98 1e-9 --clip-norm 0 --mini-batch 48 --maxi-batch 100 --after {updates}u
         --cpu-threads 1 --workspace 512 --seed 1 --shuffle-in-ram --disp-freq 100 --save-freq 500 --overwrite
     """
     # In a process of its own, as Marian can be set up only once in each.

@@ -5,6 +5,7 @@ import json
 import zlib
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import sentencepiece
@@ -14,6 +15,7 @@ from termweave.checkpoints.description import TransformerDescription, weight_sha
 from termweave.languages.base import word_set
 from termweave.text.subwords import SubwordVocabulary
 
+FIREFOX = Path(__file__).parents[1] / "checkpoints" / "firefox"  # made by benchmarks/firefox/fixture.py
 KINDS = ("t5", "t5-gated", "marian", "marian-separate", "marian-multi", "m2m100", "nllb")
 ENGLISH = ["Open the folder and save the file.", "The quick brown fox jumps over a lazy dog!", "translate English to:"]
 GERMAN = ["Öffnen Sie die Mappe und speichern Sie die Datei.", "Zwölf Boxkämpfer jagen Viktor quer.", "German"]

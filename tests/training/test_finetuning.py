@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support.checkpoints import TOY_LAYOUTS, random_checkpoint, toy_checkpoint
+from support.checkpoints import FIREFOX, TOY_LAYOUTS, random_checkpoint, toy_checkpoint
 from support.training import QUICK, toy_arguments, toy_pairs, write_pairs
 
 from termweave import Glossary, Translator
@@ -100,13 +100,13 @@ def test_a_stopped_run_resumes_to_the_same_weights(finetune, tmp_path, monkeypat
     assert "holds a run with base model" in finetune(*options, model=tmp_path / "other")[2]
 
 
-@pytest.mark.parametrize("kind", ["t5-gated", "marian-separate", "m2m100"])
+@pytest.mark.parametrize("kind", ["t5-gated", "marian-separate", "m2m100", "released", "two-vocabularies"])
 def test_each_family_can_be_tuned(finetune, tmp_path, kind):
-    model = random_checkpoint(kind, tmp_path / kind)
+    model = FIREFOX / kind if (FIREFOX / kind).is_dir() else random_checkpoint(kind, tmp_path / kind)
     options = ["--terms", "termmind", "--glossary", tmp_path / "terms.csv", "--set", "validation.at_start=false"]
     code, _, errors = finetune(*options, model=model, steps=1)
     assert code == 0, errors
-    base, tuned = load_checkpoint(model), load_checkpoint(tmp_path / "tuned")
+    base, tuned = load_checkpoint(model, ("en", "de")), load_checkpoint(tmp_path / "tuned")
     assert replace(tuned.frame("en", "de"), banned=()) == replace(base.frame("en", "de"), banned=())
     marks = [token for token, piece in enumerate(tuned.target_vocabulary.pieces) if piece == "<term>"]
     assert set(marks) <= set(tuned.frame("en", "de").banned)

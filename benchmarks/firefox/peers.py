@@ -1,0 +1,31 @@
+"""Greedy translation by the two other programs that run these models."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+_MARIAN = """
+import json, sys, pymarian
+print(json.dumps(pymarian.Translator(sys.argv[1]).translate(json.load(sys.stdin))))
+"""
+
+
+def marian(model: Path, vocabularies: Sequence[Path], lines: Sequence[str], options: str = "") -> list[str]:
+    """One sentence to a batch, as Marian makes one shortlist for a whole batch."""
+    settings = (
+        f"--models {model} --vocabs {vocabularies[0]} {vocabularies[1]} --beam-size 1 --mini-batch 1 --maxi-batch 1"
+        f" --cpu-threads 1 --workspace 128 --quiet {options}"
+    )
+    command = [sys.executable, "-c", _MARIAN, settings]
+    return json.loads(
+        subprocess.run(command, input=json.dumps(lines).encode(), stdout=subprocess.PIPE, check=True).stdout
+    )
+
+
+def fxtranslate(folder: Path, lines: Sequence[str], shortlist: bool = True) -> list[str]:
+    from fxtranslate import Translator
+
+    model, vocabulary, lists = (next(folder.glob(name)).read_bytes() for name in ("model.*", "vocab.*", "lex.*"))
+    return list(map(Translator(model, vocabulary, vocabulary, lists if shortlist else None).translate, lines))
