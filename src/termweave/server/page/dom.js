@@ -26,6 +26,20 @@ export function setText(node, text) {
 }
 
 /**
+ * Leaves a list that is the same alone, or it would close under the pointer.
+ * @param {HTMLSelectElement} select
+ * @param {string[][]} options Each one's text and value.
+ * @param {string} chosen
+ */
+export function setOptions(select, options, chosen) {
+  if (select.dataset.drawn !== JSON.stringify(options)) {
+    select.dataset.drawn = JSON.stringify(options);
+    select.replaceChildren(...options.map(([text, value]) => new Option(text, value)));
+  }
+  if (select.value !== chosen) select.value = chosen;
+}
+
+/**
  * @param {Blob} blob
  * @param {string} name
  */

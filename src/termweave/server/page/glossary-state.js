@@ -42,7 +42,7 @@ export const chosen = () => living().find((glossary) => glossary.id === state.ch
 /** @param {string} code */
 const base = (code) => code.split("-")[0];
 /** @type {(one: Pair, other: Pair) => boolean} A dictionary serves every regional variant of its languages. */
-const sameLanguages = (one, other) =>
+export const sameLanguages = (one, other) =>
   base(one.source) === base(other.source) && base(one.target) === base(other.target);
 
 /** @param {Glossary | undefined} glossary */

@@ -1,7 +1,7 @@
 // The glossary's panel, and all that the rest of the page needs of it.
 
 import { get, patiently } from "./api.js";
-import { byId, element, onFilesChosen } from "./dom.js";
+import { byId, element, onFilesChosen, setOptions } from "./dom.js";
 import { manageGlossaries, offerExport, showHistory, undoAndTell } from "./glossary-dialogs.js";
 import { importFile } from "./glossary-import.js";
 import { listParts, pager, showEntries } from "./glossary-list.js";
@@ -80,12 +80,7 @@ export function setUpGlossary(onChange) {
 
 function drawControls() {
   const options = [["No glossary", ""], ...glossaries.living().map(({ name, id }) => [name, id])];
-  // Drawing the list again would close it under the pointer.
-  if (choice.dataset.drawn !== JSON.stringify(options)) {
-    choice.dataset.drawn = JSON.stringify(options);
-    choice.replaceChildren(...options.map(([name, id]) => new Option(name, id)));
-  }
-  if (choice.value !== (chosen()?.id ?? "")) choice.value = chosen()?.id ?? "";
+  setOptions(choice, options, chosen()?.id ?? "");
   exporter.disabled = !dictionaryOf(chosen())?.entries;
   history.disabled = !dictionaryOf(chosen());
   undoer.ariaDisabled = String(!lastOwnChange());

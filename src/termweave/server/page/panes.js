@@ -104,7 +104,7 @@ function light(place) {
 function showSentence(place, pinned) {
   clearTimeout(dwelling);
   const result = place && freshResult(lines[place.line]);
-  if (!place || !result || !pair) return hideHeatMap();
+  if (!place || !result?.alignment.length || !pair) return hideHeatMap(); // not every model aligns
   const { line, side, word } = place;
   const words = wordsOf(result, side);
   const overlap = (/** @type {Span} */ one, /** @type {Span} */ other) => one[0] < other[1] && other[0] < one[1];

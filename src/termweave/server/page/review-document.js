@@ -14,11 +14,11 @@ export class ReviewDocument {
   /** @type {Segment[]} */
   #segments = [];
   #revision = 0;
-  /** @type {string[]} */
-  #glossaries = [];
   #closed;
   #onChange;
   expires = "";
+  /** @type {string[]} */
+  glossaries = [];
 
   /**
    * @param {string} key
@@ -77,7 +77,7 @@ export class ReviewDocument {
     const path = `documents/${this.key}/segments?since=${this.#revision}`;
     const { revision, expires, glossary_ids, segments } = await patiently((signal) => get(path, signal), this.#closed);
     this.#closed.throwIfAborted();
-    [this.#revision, this.expires, this.#glossaries] = [Math.max(revision, this.#revision), expires, glossary_ids];
+    [this.#revision, this.expires, this.glossaries] = [Math.max(revision, this.#revision), expires, glossary_ids];
     this.take(segments);
     return segments.length > 0;
   }
@@ -87,9 +87,13 @@ export class ReviewDocument {
    * @param {string} target
    */
   async addTerm(source, target) {
-    const id = await addEntry(this.pair, { source, targets: [target], forbidden: [] }, this.#glossaries[0]);
-    const fields = { glossary_ids: [...new Set([id, ...this.#glossaries])].slice(0, MOST_GLOSSARIES) };
-    await patiently((signal) => call("PUT", `documents/${this.key}/glossaries`, fields, signal));
+    const id = await addEntry(this.pair, { source, targets: [target], forbidden: [] }, this.glossaries[0]);
+    await this.useGlossaries([...new Set([id, ...this.glossaries])].slice(0, MOST_GLOSSARIES));
+  }
+
+  /** @param {string[]} ids */
+  async useGlossaries(ids) {
+    await patiently((signal) => call("PUT", `documents/${this.key}/glossaries`, { glossary_ids: ids }, signal));
     await this.refresh();
   }
 

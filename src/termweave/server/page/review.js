@@ -3,7 +3,8 @@
 import { get, patiently } from "./api.js";
 import { connection, isAway } from "./connection.js";
 import { dayOf, download, remember } from "./documents.js";
-import { byId, counted, element, messageOf, pause, setText } from "./dom.js";
+import { byId, counted, element, messageOf, pause, setOptions, setText } from "./dom.js";
+import { living, sameLanguages } from "./glossary-state.js";
 import { languageName } from "./languages.js";
 import { LongList } from "./long-list.js";
 import { outbox, sendEdits, unsaved } from "./outbox.js";
@@ -27,7 +28,9 @@ const FILTERS = {
 };
 
 const search = /** @type {HTMLInputElement} */ (byId("review-search"));
-const [show, order] = ["review-show", "review-order"].map((id) => /** @type {HTMLSelectElement} */ (byId(id)));
+const [show, order, glossary] = ["review-show", "review-order", "review-glossary"].map(
+  (id) => /** @type {HTMLSelectElement} */ (byId(id)),
+);
 
 /** @type {ReviewDocument | null} */
 let open = null;
@@ -71,11 +74,18 @@ function savedState({ count, isStored, failure }) {
   return `${counted(count, "edit")} not yet saved or checked, but kept in this ${isStored ? "browser" : "tab"}`;
 }
 
+/** @param {ReviewDocument} own */
+function drawGlossaries({ pair, glossaries }) {
+  const fitting = living().filter(({ dictionaries }) => dictionaries.some((one) => sameLanguages(one, pair)));
+  setOptions(glossary, [["No glossary", ""], ...fitting.map(({ name, id }) => [name, id])], glossaries[0] ?? "");
+}
+
 function drawSummary() {
   const edits = open && unsaved(open.key);
   const saving = edits?.failure && `Your edits can’t be saved: ${edits.failure}`;
   setText(byId("review-error"), saving || problems.refresh || problems.action);
   if (!open || !edits) return;
+  drawGlossaries(open);
   const { segments } = open;
   const [confirmed, warned] = [FILTERS.confirmed, FILTERS.warned].map((test) => segments.filter(test).length);
   const counts = `${confirmed.toLocaleString("en")} of ${segments.length.toLocaleString("en")} confirmed`;
@@ -222,6 +232,7 @@ order.onchange = () => {
   store("order", order.value);
   arrange();
 };
+glossary.onchange = () => attempt((own) => own.useGlossaries(glossary.value ? [glossary.value] : []));
 byId("segments").onkeydown = onRowKey;
 byId("segments").addEventListener("focusin", ({ target }) => {
   const number = /** @type {Element} */ (target).closest(".segment")?.getAttribute("data-number");
