@@ -65,6 +65,18 @@ def test_a_word_file_keeps_its_formatting(http):
     assert [(run.text, run.bold) for run in paragraph.runs] == [("Mappe", True), (" auf", None)]
 
 
+def test_an_edit_is_told_of_tags_that_only_their_order_tells_apart(http):
+    paragraph = (document := docx.Document()).add_paragraph("Open the ")
+    paragraph.add_run("folder").font.strike = True
+    paragraph.add_run(" and the ")
+    paragraph.add_run("file").font.small_caps = True
+    document.save(data := io.BytesIO())
+    path, text = http.review("a.docx", data.getvalue()), "Auf mit <span>Mappe</span> und <span>Akte</span>"
+    [(kind, message)] = warnings(edit(http, path, 1, text))
+    assert kind == "tag-order" and "2 <span>" in message
+    assert not warnings(edit(http, path, 1, text, confirmed=True))
+
+
 def test_a_catalogue_says_what_is_confirmed_and_keeps_what_it_held(http):
     entries = [
         'msgid "Open the folder"\nmsgstr ""',

@@ -22,7 +22,7 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _WATCHING = ("/health", "/metrics")  # answered however busy the server is, and not logged
-_POLL = ("GET /api/v1/glossaries", 200)  # which every open page repeats
+_POLLS = {("GET /api/v1/glossaries", 200), ("GET /api/v1/documents/{key}/segments", 200)}  # open pages repeat these
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d{1,5})?")
 
@@ -110,7 +110,7 @@ class RequestGuard:
     def _record(self, route: str, status: int, seconds: float, quietly: bool) -> None:
         self._service.metrics.requests.labels(route, status).inc()
         self._service.metrics.seconds.labels(route).observe(seconds)
-        if not quietly and (route, status) != _POLL:
+        if not quietly and (route, status) not in _POLLS:
             log.info("%s %d %.0f ms", route, status, seconds * 1000)
 
 

@@ -77,7 +77,8 @@ function savedState({ count, isStored, failure }) {
 /** @param {ReviewDocument} own */
 function drawGlossaries({ pair, glossaries }) {
   const fitting = living().filter(({ dictionaries }) => dictionaries.some((one) => sameLanguages(one, pair)));
-  setOptions(glossary, [["No glossary", ""], ...fitting.map(({ name, id }) => [name, id])], glossaries[0] ?? "");
+  const options = fitting.map(({ name, id }) => [`Glossary: ${name}`, id]);
+  setOptions(glossary, [["No glossary", ""], ...options], glossaries[0] ?? "");
 }
 
 function drawSummary() {

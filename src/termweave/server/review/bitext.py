@@ -1,5 +1,6 @@
 """An upload beside its translation, in the units of `sync`, with the checks of `check`."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from termweave.projects.settings import Target
 from termweave.projects.terms import Terms
 from termweave.projects.tracking import Item
 from termweave.server.catalogue import Pair
-from termweave.text.markup import Marked, flatten
+from termweave.text.markup import Marked, Role, flatten
 from termweave.text.protected import placeholders
 from termweave.translation.checking import check
 from termweave.translation.documents import TranslatedDocument
@@ -25,6 +26,7 @@ from termweave.translation.results import Notice, Term
 from termweave.translation.translator import Translator
 
 UNWRITABLE = "unwritable"  # the kind of a fault that keeps a text out of the file
+_STYLES = ("<b>", "<i>", "<u>", "<sub>", "<sup>")
 
 
 class Text(NamedTuple):
@@ -92,6 +94,14 @@ class Bitext:
         if not terms.are_plainly_kept(source, edited.targets):
             found += term_faults(source, edited, file, terms)
         return [Notice(*fault) for fault in dict.fromkeys(found)]
+
+    def lookalikes(self, number: int) -> list[Notice]:
+        """An Office file's tags don't show their link or their footnote, so only their order tells them apart."""
+        segments = self.units[number][1].segments if self._target.is_archive else ()
+        codes = (code for one in segments for code in codes_of(one.text) if code.role not in (Role.CLOSE, Role.BREAK))
+        counts = Counter(code.raw for code in codes if code.raw.startswith("<") and code.raw not in _STYLES)
+        message = "the {} {} look alike but differ; keep them in the order of the machine's translation"
+        return [Notice("tag-order", message.format(count, raw)) for raw, count in counts.items() if count > 1]
 
     def obstacle(self, number: int, texts: Sequence[str]) -> str | None:
         source, target = self.units[number]

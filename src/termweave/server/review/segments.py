@@ -101,7 +101,8 @@ def check_unit(segments: Sequence[StoredSegment], bitext: Bitext, terms: Terms) 
             for notice in segment.notices
             if notice.kind not in known and not (segment.outdated and notice.kind.startswith("term-"))
         ]
-        segment.warnings = faults + notices * (segment.state == "machine")
+        hints = {"machine": notices, "edited": bitext.lookalikes(unit), "confirmed": []}
+        segment.warnings = faults + hints[segment.state]
 
 
 def needs_check(segments: Sequence[StoredSegment], bitext: Bitext, terms: Terms) -> bool:
