@@ -88,7 +88,7 @@ def test_a_selected_pair_becomes_a_term_and_spares_the_edits(page):
 def test_a_glossary_that_came_later_can_be_chosen(page, scripted_server):
     review(page, "a.txt", "Open the folder.")
     scripted_server.create_glossary("folder\tSchrank")
-    page.get_by_label("Glossary of this document").select_option(label="Glossary: terms")
+    page.get_by_label("Glossary of this document").select_option(label="Terms: terms")
     expect(page.locator("#notes-1 .error")).to_have_text('"folder" should be "Schrank"')
     page.get_by_role("button", name="Translate again").click()
     expect(translation(page, 1)).to_have_value("Öffne den Schrank.")

@@ -77,7 +77,7 @@ function savedState({ count, isStored, failure }) {
 /** @param {ReviewDocument} own */
 function drawGlossaries({ pair, glossaries }) {
   const fitting = living().filter(({ dictionaries }) => dictionaries.some((one) => sameLanguages(one, pair)));
-  const options = fitting.map(({ name, id }) => [`Glossary: ${name}`, id]);
+  const options = fitting.map(({ name, id }) => [`Terms: ${name}`, id]);
   setOptions(glossary, [["No glossary", ""], ...options], glossaries[0] ?? "");
 }
 
