@@ -1,8 +1,10 @@
 from dataclasses import replace
 
+import pytest
 from support.checkpoints import toy_checkpoint
 from support.scripted import ScriptedBackend, linked
 
+from termweave import Translator
 from termweave.backends.calibration import calibrate
 from termweave.backends.local.preparing import probe_sentences
 from termweave.backends.protocol import Capability
@@ -19,6 +21,15 @@ def test_habits_are_measured():
 
     found = calibrate(ScriptedBackend(script, Capability.ALIGN), PROBES)
     assert (found.stand_ins[0], found.takes_quotes, found.neglect) == ("[{}]", False, 0.06)
+
+
+@pytest.mark.parametrize(("answer", "shown"), [(str.lower, "Open the Front Door"), (str, "Open the front door")])
+def test_a_title_is_recased_only_for_a_model_that_it_would_throw(answer, shown):
+    backend = ScriptedBackend(lambda request: answer(request.text))
+    backend.calibration = calibrate(backend, PROBES)
+    backend.requests.clear()
+    Translator(backend).translate(["Open the Front Door"])
+    assert backend.requests[0].text == shown
 
 
 def test_a_model_without_habits_keeps_the_defaults():

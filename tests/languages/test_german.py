@@ -108,6 +108,11 @@ def test_a_term_replaces_only_its_part_of_a_compound(draft, term, joined, expect
     assert list(fittings(draft, term, gender=M, joined=joined)) == [expected]
 
 
+def test_a_noun_replaces_a_heading_but_no_command():
+    assert list(fittings("[Testen] der Anlage", "Prüfung", gender=F)) == ["Prüfung der Anlage"]
+    assert fittings("[Testen] Sie die Anlage", "Prüfung", gender=F) == {}
+
+
 def test_a_copied_term_is_corrected():
     copied = {"native": False, "gender": F}
     assert list(fittings("Schließen Sie den [Luken].", "Luke", plural=True, **copied)) == ["Schließen Sie die Luken."]

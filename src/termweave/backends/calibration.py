@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import median
+from string import capwords
 
 from termweave.alignment.links import words
 from termweave.backends.protocol import Backend, Calibration, Candidate, Request, ask
@@ -24,12 +25,16 @@ def calibrate(backend: Backend, probes: Sequence[str]) -> Calibration:
         found = translate(_with_stand_in(probe, style.format(1)) for probe in probes)
         return round(5 * sum(candidate.text.count(style.format(1)) == 1 for candidate in found) / len(probes))
 
-    plain, quoted = translate(probes), translate(f'"{probe}"' for probe in probes)
+    def likeness(variants: Iterable[str]) -> float:
+        return median(_overlap(one.text, other.text) for one, other in zip(plain, translate(variants), strict=True))
+
+    plain = translate(probes)
     focus = [one.alignment.focus(probe)[0] for probe, one in zip(probes, plain, strict=True) if one.alignment]
     return replace(
         calibration,
         stand_ins=tuple(sorted(_STAND_INS, key=copied, reverse=True)[: len(calibration.stand_ins)]),
-        takes_quotes=median(_overlap(one.text, other.text) for one, other in zip(plain, quoted, strict=True)) > 0.5,
+        takes_quotes=likeness(f'"{probe}"' for probe in probes) > 0.5,
+        reads_titles=backend.source.has_title_case and likeness(map(capwords, probes)) > 0.9,
         neglect=round(min(_NEGLECT_SHARE * median(focus), _MOST_NEGLECT), 2) if focus else calibration.neglect,
     )
 

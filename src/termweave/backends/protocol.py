@@ -112,6 +112,7 @@ class Calibration:
     neglect: float = 0.1  # attention below this ties no words together
     alignment_layer: AlignmentLayer = AlignmentLayer()  # noqa: RUF009 - a tuple
     longest_sentence: int = 88  # tokens; past this, models trained on single sentences leave clauses out
+    reads_titles: bool = False  # a sentence in Title Case is translated as it is in ordinary case
 
 
 Result = TypeVar("Result")

@@ -93,7 +93,8 @@ class SentenceTranslator:
 
     def _first_plan(self, sentence: Sentence) -> Plan:
         method, text, language = self.method, sentence.text, self.backend.source
-        plan = Plan(recased=is_all_caps(text, language) or is_title_case(text, language))
+        is_hard_title = not self.backend.calibration.reads_titles and is_title_case(text, language)
+        plan = Plan(recased=is_hard_title or is_all_caps(text, language))
         if method.shown_by and method.shown_by == self.backend.term_method:
             plan = replace(plan, terms_given=True)
         elif method.shown_by:

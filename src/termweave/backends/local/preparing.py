@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple, fields, replace
 
 import numpy as np
 
@@ -82,8 +82,6 @@ def calibration_of(backend: Backend, direction: Direction, probes: Sequence[Toke
 
     if not stored:
         return measure()
-    key = f"{checkpoint.fingerprint}-calibration-{backend.source.code}-{frame.key}"
-    styles, quotes, neglect, layer, longest = json.loads(
-        store.cached("engines", key, as_array)["calibration"].tobytes()
-    )
-    return Calibration(tuple(styles), quotes, neglect, AlignmentLayer(*layer), longest)
+    key = f"{checkpoint.fingerprint}-calibration-{len(fields(Calibration))}-{backend.source.code}-{frame.key}"
+    styles, quotes, neglect, layer, *rest = json.loads(store.cached("engines", key, as_array)["calibration"].tobytes())
+    return Calibration(tuple(styles), quotes, neglect, AlignmentLayer(*layer), *rest)

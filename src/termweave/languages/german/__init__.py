@@ -103,6 +103,9 @@ class German(GermanWords):
         return self._fit_noun(slot, words)
 
     def _fit_noun(self, slot: Slot, words: Words) -> Iterable[Fitting]:
+        last = words.within(slot.span)[-1]
+        if words.opens(last) and words[last + 1] == "Sie":
+            return ()  # the model made a command of it
         if not self.nouns.noun_of(slot.term) or (compound := compound_at(slot, words, self, self.nouns)) is None:
             return ()
         if not compound.after and not slot.text.startswith(("- ", "-,", "-/"), compound.span[1]):  # "Ein- und Ausgang"

@@ -94,7 +94,7 @@ def _in_order(draft: Draft, sentence: Sentence) -> Draft:
 
 
 def _names_in_title(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Edit]:
-    """A title is shown in ordinary case, so a name that the model copies from it needs its capitals back.
+    """A title may be shown in ordinary case, so a name that the model copies from it needs its capitals back.
 
     A name is several copied words, not all of them the target's. One alone may be a loan that the dictionary lacks.
     """
