@@ -147,6 +147,8 @@ def test_conjugation(verb, third, participle, zu):
 
 def test_a_terms_form_shows_its_part_of_speech():
     terms = {"Akte": Use.NOUN, "sich melden": Use.VERB, "gültig": Use.ADJECTIVE, "Speichern": Use.UNKNOWN}
+    terms |= dict.fromkeys(("Druckerkabel", "Kundenportal", "Belegarchiv", "Rechenmodell"), Use.NOUN)
+    terms |= dict.fromkeys(("Kontolos", "Systemlokal", "Standortneutral"), Use.UNKNOWN)
     assert {term: GERMAN.part_of_speech(term) for term in terms} == terms
 
 

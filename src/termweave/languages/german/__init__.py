@@ -17,6 +17,7 @@ from termweave.languages.grammar import Address, Fitting, Gender, Slot, Use
 
 _BEFORE_NOUN = re.compile(r"\w+(?=-[A-ZÄÖÜ])")
 _ADJECTIVE = re.compile("...(ig|lich|isch|end|bar|los|iert|al|iv|ell|[bk]el|sam|haft)$")
+_LONGEST_SUFFIX = 4
 
 
 class German(GermanWords):
@@ -39,9 +40,15 @@ class German(GermanWords):
                 if self.adjective_stem(last) or self._participle(last) or _ADJECTIVE.search(last)
                 else Use.UNKNOWN
             )
-        is_listed_noun = (self.listed(last) or "")[:1].isupper()
+        is_listed_noun = (self.listed(last) or "")[:1].isupper() or self._ends_in_noun(last)
         is_other_word = not before and not is_listed_noun and (self.listed(last.lower()) or _ADJECTIVE.search(last))
         return Use.UNKNOWN if is_other_word else Use.NOUN
+
+    def _ends_in_noun(self, word: str) -> bool:
+        """A compound such as "Kundenportal" only ends like an adjective, but "Kontolos" or "Systemlokal" may be one."""
+        _, head = self.split_head(word) or ("", "")
+        is_noun = head.istitle() and len(head) > _LONGEST_SUFFIX and not self.adjective_stem(head.lower())
+        return is_noun and not self.listed(word.lower())
 
     def _participle(self, word: str) -> bool:
         return any(one.form in DECLINABLE for one in self.conjugator.analyses(word))
