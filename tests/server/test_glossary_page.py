@@ -1,17 +1,26 @@
 """The page's glossary editor, in Chromium."""
 
 import json
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 from support.browsers import add_entry
 from support.serving import Terms, entry
 
+# What the first release's page left in localStorage, after an upload and some typing.
+RELEASED = Path(__file__).parents[1] / "promises/releases/a858450/browser.json"
 FOLDER = entry("folder", "Mappe", "Akte", forbidden=["Ordner"], part_of_speech="noun", note="paper", gender="feminine")
 FILL_STORAGE = """() => {
     localStorage.filler = ""
     for (let size = 1 << 23; size; size >>= 1) try { localStorage.filler += "x".repeat(size) } catch {}
 }"""
 MARKUP = '<img src="x" onerror="throw 1">'
+
+
+@pytest.fixture
+def open_server(scripted_server):
+    return scripted_server
 
 
 def glossaries(http):
@@ -137,17 +146,9 @@ def test_each_export_comes_back_and_text_stays_text(page, open_server, tmp_path)
 
 
 def test_the_browsers_own_glossary_moves_once_and_is_never_lost(page, open_server):
-    old = [
-        {
-            "source": "folder | directory",
-            "targets": ["Mappe"],
-            "forbidden": [],
-            "part_of_speech": "noun",
-            "gender": None,
-        },
-        {"source": "half typed", "targets": [], "forbidden": []},
-    ]
-    keys = {"glossary v1 en de": json.dumps(old), "glossary v1 en fr": json.dumps(old[:1]), "glossary v1 en ro": "[]"}
+    keys = json.loads(RELEASED.read_text())
+    for script, word in (("Hans", "文件夹"), ("Hant", "資料夾")):
+        keys[f"glossary v1 en zh-{script}"] = json.dumps([entry("folder", word, forbidden=[])])
     page.evaluate("keys => Object.assign(localStorage, keys)", keys)
     page.evaluate(FILL_STORAGE)
     page.route("**/glossaries", lambda r: r.fulfill(status=500) if r.request.method == "POST" else r.continue_())
@@ -156,11 +157,19 @@ def test_the_browsers_own_glossary_moves_once_and_is_never_lost(page, open_serve
     page.unroute_all()
     for tab in (page.context.new_page(), page):
         tab.goto(open_server.url)
-        expect(rows(tab)).to_have_count(2)
         expect(tab.locator("#glossary .notice").last).to_contain_text("half typed")
-    assert stored(open_server) == [entry(term, "Mappe", part_of_speech="noun") for term in ("directory", "folder")]
-    [glossary] = glossaries(open_server)
-    assert [own["target"] for own in glossary["dictionaries"]] == ["de", "fr"]
+    moved = [Terms(open_server, id=glossary["id"]) for glossary in glossaries(open_server)]
+    assert moved[0].entries() == [
+        entry("", forbidden=["Handy"]),
+        entry("book", "buchen", part_of_speech="verb"),
+        entry("drawer", "Fach"),
+        entry("folder", "Mappe", "Akte", forbidden=["Ordner"], part_of_speech="noun"),
+        entry("scanner", "Scanner", exact=True),
+        entry("tray", "Fach"),
+    ]
+    others = zip(moved, ("fr", "zh", "zh"), strict=True)
+    found = [one["entry"]["targets"] for terms, target in others for one in terms.find(target=target)]
+    assert found == [["classeur"], ["文件夹"], ["資料夾"]]
 
 
 def test_on_a_phone_with_blocked_storage_nothing_is_cut_or_lost(page, open_server):

@@ -11,6 +11,7 @@ import { store, stored, storedKeys } from "./storage.js";
 const PREFIX = "glossary v1 "; // and then the two languages
 const SALT = "glossary salt";
 const LONGEST_TERM = 1000;
+const LONGEST_ENTRY = 9900; // the server's limit, less room for the part of speech
 
 /** @param {string} term */
 const cleaned = (term) => term.replace(/[\p{Cc}\u2028\u2029\ufffe\uffff]/gu, " ").trim();
@@ -18,13 +19,15 @@ const cleaned = (term) => term.replace(/[\p{Cc}\u2028\u2029\ufffe\uffff]/gu, " "
 /**
  * A source with bars stood for several terms, unless its translation has them too.
  * @param {Entry} old
- * @returns {Entry[]} None for an entry that was never finished.
+ * @returns {Entry[]} None for an entry that is unfinished or too long.
  */
 function converted(old) {
   const [targets, forbidden] = [old.targets, old.forbidden].map((terms) => terms.map(cleaned).filter(Boolean));
   const source = cleaned(old.source);
   const isComplete = targets.length ? source : forbidden.length;
-  if (!isComplete || [source, ...targets, ...forbidden].some((term) => [...term].length > LONGEST_TERM)) return [];
+  const terms = [source, ...targets, ...forbidden];
+  const fits = terms.join().length <= LONGEST_ENTRY && terms.every((term) => [...term].length <= LONGEST_TERM);
+  if (!isComplete || !fits) return [];
   const parts = source.split("|").map(cleaned);
   const sources = parts.every(Boolean) && !targets.join().includes("|") ? parts : [source];
   return sources.map((source) => ({ ...old, source, targets, forbidden }));
@@ -60,16 +63,23 @@ async function move() {
     })
     .filter((dictionary) => dictionary.entries.length);
   if (!dictionaries.length) return "";
-  const name = `From a browser, ${new Date().toLocaleDateString("en-GB", { dateStyle: "medium" })}`;
-  const id = await create(name, dictionaries, idFor(JSON.stringify(dictionaries)));
-  if (!chosen()) await patiently(() => post(`glossaries/${id}/restore`, {})).then(refresh);
+  const date = new Date().toLocaleDateString("en-GB", { dateStyle: "medium" });
+  // On the server, the variants of a language share their entries. The browser kept zh-Hans and zh-Hant apart.
+  const groups = Map.groupBy(dictionaries, ({ source, target }) =>
+    (source + target).includes("-") ? `From a browser, ${date}, ${source} to ${target}` : `From a browser, ${date}`,
+  );
+  for (const [name, own] of groups) {
+    const id = await create(name, own, idFor(JSON.stringify(own)));
+    if (!chosen()) await patiently(() => post(`glossaries/${id}/restore`, {})).then(refresh);
+  }
   for (const [key, own] of old) {
     const left = own.filter((entry) => !converted(entry).length);
     // A tab of the old page may have written meanwhile.
     if (JSON.stringify(stored(key)) === JSON.stringify(own)) store(key, left.length ? left : undefined);
   }
   const count = dictionaries.reduce((sum, dictionary) => sum + dictionary.entries.length, 0);
-  return `This browser’s ${entries(count)} moved to the server, as “${name}”. Everyone who uses the server can see them.`;
+  const names = [...groups.keys()].map((name) => `“${name}”`).join(" and ");
+  return `This browser’s ${entries(count)} moved to the server, as ${names}. Everyone who uses the server can see them.`;
 }
 
 /** @returns {Promise<HTMLElement[]>} What there is to tell. */
@@ -96,7 +106,7 @@ export async function moveBrowserGlossaries() {
     return [
       ...(moved ? [notice([moved], "OK")] : []),
       ...(items.length
-        ? [notice(["These were never finished, so they stay in this browser:", list], "Forget them", forget)]
+        ? [notice(["These are unfinished or too long, so they stay in this browser:", list], "Forget them", forget)]
         : []),
     ];
   } catch (error) {
