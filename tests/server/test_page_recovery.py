@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from support.browsers import ChromiumTab
 from support.firefox import running_firefox
-from support.serving import ScriptedCatalogue, serving, wait_for
+from support.serving import ScriptedCatalogue, Terms, entry, serving, wait_for
 
 FIRST, SECOND = "[data-number='1'] textarea", "[data-number='2'] textarea"
 LINES = "Open the folder.\nClose the report.\n"
@@ -137,3 +137,19 @@ def test_the_text_goes_on_after_a_restart(tab, site):
     site.start()
     tab.wait("#target", "Schließe den Bericht.")
     assert not tab.text("#away")
+
+
+def test_entries_typed_in_two_tabs_while_the_server_is_away_are_both_saved(tab, site):
+    terms, tabs = Terms(site.http, entry("file", "Akte")), [tab, tab.new_tab()]
+    for one in tabs:
+        one.go(site.http.url)
+        one.wait("#entries", "Akte")
+    site.stop()
+    for one, (source, target) in zip(tabs, [("folder", "Mappe"), ("report", "Rapport")], strict=True):
+        one.type(".entry-form label:nth-child(1) input", source)
+        one.type(".entry-form label:nth-child(2) input", f"{target}\n")
+    site.start()
+    for one in tabs:
+        one.wait("#glossary-status", "Added")
+    expected = [entry("file", "Akte"), entry("folder", "Mappe"), entry("report", "Rapport")]
+    assert Terms(site.http, id=terms.id).entries() == expected

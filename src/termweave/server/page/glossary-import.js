@@ -4,6 +4,7 @@ import { ApiError, upload } from "./api.js";
 import { element, messageOf } from "./dom.js";
 import { button, entries, openDialog, say, sentence, summary, tick } from "./glossary-parts.js";
 import { chosen, create, noteChange, randomId, refresh, state } from "./glossary-state.js";
+import { pairName } from "./languages.js";
 
 /** @import { Entry } from "./glossary-state.js" */
 /** @typedef {{count: number, first: {entry: Entry, before: Entry | null, reason: string | null}[]}} Listing */
@@ -57,7 +58,7 @@ export function importFile(file) {
     try {
       const found = await upload("glossaries/preview", { ...fields(), glossary: glossary?.id ?? "" }, signal);
       plan = found.plan;
-      progress.textContent = `Into ${glossary ? "" : "a new glossary, "}“${name}”, from ${pair.source} to ${pair.target}.`;
+      progress.textContent = `Into ${glossary ? "" : "a new glossary, "}“${name}”, for ${pairName(pair)}.`;
       alert.textContent = found.warning ? sentence(found.warning) : "";
       options[0].hidden &&= !found.replaced.count;
       options[1].hidden &&= !found.repeated;

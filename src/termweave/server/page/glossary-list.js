@@ -5,6 +5,7 @@ import { counted, element, setText } from "./dom.js";
 import { entryForm, typedFrom } from "./glossary-form.js";
 import { button, complain, details, entries, nameOf, say, terms } from "./glossary-parts.js";
 import { chosen, currentPlace, dictionaryOf, pathTo, placeFor, refresh, saveEdits, state } from "./glossary-state.js";
+import { pairName } from "./languages.js";
 import { store, stored } from "./storage.js";
 
 /** @import { Draft } from "./glossary-form.js" */
@@ -65,7 +66,8 @@ let loading = new AbortController();
 /** @param {Place | undefined} of */
 const draftsKey = (of) => `glossary drafts ${of?.id} ${of?.pair.source} ${of?.pair.target}`;
 
-export function listParts() {
+/** @param {HTMLElement} foot It sticks to the window, but only over the list. */
+export function listParts(foot) {
   const draft = stored(NEW_DRAFT, "sessionStorage") ?? { typed: typedFrom() };
   const adder = entryForm(draft, { save: add, keep: () => store(NEW_DRAFT, draft, "sessionStorage") });
   search.oninput = () => {
@@ -73,7 +75,7 @@ export function listParts() {
     timer = setTimeout(() => show(search.value), TYPING_PAUSE);
   };
   search.onkeydown = rows.onkeydown = walk;
-  return [adder, finder, table, empty];
+  return [adder, element("div", {}, [finder, table, empty, foot])];
 }
 
 /** Loads the entries again. Those that are being edited stay as they are. */
@@ -132,7 +134,7 @@ function draw() {
   table.hidden = !rows.rows.length;
   duplicates.hidden = !dictionary?.duplicates;
   setText(duplicates, counted(dictionary?.duplicates ?? 0, "duplicate"));
-  const advice = `No entries from ${state.pair.source} to ${state.pair.target} yet. Add a term above, or import a file.`;
+  const advice = `No entries for ${pairName(state.pair)} yet. Add a term above, or import a file.`;
   setText(empty, listed.length ? "" : dictionary?.entries ? "No entry holds that text." : advice);
   const shown = `${(offset + 1).toLocaleString("en")}–${(offset + listed.length).toLocaleString("en")} of `;
   setText(range, dictionary?.entries ? (count > PAGE ? shown : "") + entries(count) : "");
@@ -157,7 +159,7 @@ function arrange(wanted) {
   rows.replaceChildren(...wanted);
   if (!focused) return;
   const heir = wanted.find((row) => row.dataset.id === focused.dataset.id) ?? wanted[position] ?? wanted.at(-1);
-  const control = heir?.querySelector("input, button") ?? table.parentElement?.querySelector("input");
+  const control = heir?.querySelector("input, button") ?? table.closest("section")?.querySelector("form input");
   if (control instanceof HTMLElement) control.focus();
 }
 
@@ -179,7 +181,9 @@ function rowFor({ id, entry, duplicate }) {
   const edit = () => {
     openEditor(id, { id, before: entry, typed: typedFrom(entry) });
     draw();
-    editors.get(id)?.row.querySelector("input")?.focus();
+    const form = editors.get(id)?.row.querySelector("form");
+    form?.querySelector("input")?.focus();
+    form?.scrollIntoView({ block: "nearest" });
   };
   const actions = [
     button("Edit", edit, { className: "edit", ariaLabel: `Edit ${nameOf(entry)}` }),

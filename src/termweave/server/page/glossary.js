@@ -57,8 +57,7 @@ export function setUpGlossary(onChange) {
   byId("glossary").replaceChildren(
     element("div", { className: "bar" }, [element("h2", {}, ["Glossary"]), choice, buttons, file]),
     notices,
-    element("div", {}, listParts()),
-    element("div", { className: "foot" }, [undoer, statusLine, pager]),
+    ...listParts(element("div", { className: "foot" }, [undoer, statusLine, pager])),
   );
   drawControls();
 
