@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 
 import pytest
 import requests
-from support.serving import KEY, Http, numbered_lines, serving_process, wait_for
+from support.serving import KEY, Http, Terms, entry, numbered_lines, serving_process, wait_for
 
 from termweave.server.running import bind
 
@@ -41,21 +41,26 @@ def test_a_newer_or_damaged_database_is_left_alone(run, tmp_path):
 
 
 def test_kill_loses_nothing_acknowledged_and_sigterm_finishes_work_in_flight(tmp_path):
-    glossaries = {}
+    glossaries, entries = {}, []
 
-    def write(url):
+    def write(url, writer):
         with Http(url, KEY) as http, suppress(requests.RequestException):
             for number in range(400):
                 glossaries[http.create_glossary(f"folder\tMappe {number}")] = f"folder\tMappe {number}"
+                Terms(http, id=shared).add(new := entry(f"term {writer} {number}", "Wort")).raise_for_status()
+                entries.append(new)
 
     with serving_process(tmp_path, KEY) as (process, http), ThreadPoolExecutor() as pool:
-        pool.map(write, [http.url] * 2)
-        wait_for(lambda: len(glossaries) > 20)
+        shared = Terms(http).id
+        pool.map(write, [http.url] * 2, range(2))
+        wait_for(lambda: len(entries) > 20)
         document = http.submit("\n".join(numbered_lines(40)))
         process.kill()
 
     with serving_process(tmp_path, KEY) as (process, http), ThreadPoolExecutor() as pool:
         assert {id: http.get(f"/v2/glossaries/{id}/entries").text for id in glossaries} == glossaries
+        stored = Terms(http, id=shared).entries()
+        assert all(one in stored for one in entries)
         wait_for(lambda: http.get(f"{document}/result").ok)
         assert "39" in http.get(f"{document}/result").text.splitlines()[39]
 

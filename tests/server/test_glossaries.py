@@ -3,13 +3,11 @@
 import random
 import shutil
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-import requests
-from support.serving import PAIR, Http, Terms, entry, serving, serving_process
+from support.serving import PAIR, Terms, entry, serving
 
 from termweave.errors import InputError
 from termweave.glossary.entries import Entry
@@ -151,6 +149,12 @@ def test_a_preview_tells_what_the_import_then_does(server):
     assert terms.entries()[2] == entry("folder", "Ablage", forbidden=["Ordner"], part_of_speech="noun", note="new")
 
 
+def test_an_accent_is_the_same_however_it_is_encoded(server):
+    terms = Terms(server, entry("café", "Kaffeehaus"))
+    upload(terms, "import", "en,de\ncafe\u0301,Cafe\u0301")
+    assert terms.entries() == [entry("café", "Café")]
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [("a.html", "a,b"), ("a.properties", "a=b,c"), ("a.txt", "When you are done, close the lid and wait a while.")],
@@ -210,23 +214,3 @@ def test_a_failed_migration_leaves_the_file_as_it_was(tmp_path, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "termweave.sqlite3")) as connection:
         assert connection.execute("PRAGMA user_version").fetchall() == [(1,)]
         assert connection.execute("SELECT sum(count) FROM dictionaries").fetchall() == [(4,)]
-
-
-def test_no_acknowledged_edit_is_lost_to_a_kill(catalogue, tmp_path):
-    acknowledged = []
-    with serving_process(tmp_path) as (process, http):
-        id = Terms(http).id
-
-        def write(writer):
-            with Http(http.url) as own, suppress(requests.RequestException):
-                for number in range(100):
-                    Terms(own, id=id).add(new := entry(f"term {writer} {number}", "Wort")).raise_for_status()
-                    acknowledged.append(new)
-                    if len(acknowledged) >= 20:
-                        process.kill()
-
-        with ThreadPoolExecutor(3) as pool:
-            list(pool.map(write, range(3)))
-    with serving(catalogue, tmp_path) as http:
-        stored = Terms(http, id=id).entries()
-    assert len(acknowledged) >= 20 and all(one in stored for one in acknowledged)

@@ -1,6 +1,7 @@
 """Edits of stored entries: what they may hold, how two people's are joined, and those that an import makes."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -33,9 +34,9 @@ class ConflictError(Exception):
 
 def storable(entry: Entry) -> Entry:
     """The entry in the form that every export can hold. Refuses one that would do nothing."""
-    source = entry.source.strip()
+    source = _tidy(entry.source)
     targets, forbidden = (
-        tuple(dict.fromkeys(filter(None, map(str.strip, terms)))) for terms in (entry.targets, entry.forbidden)
+        tuple(dict.fromkeys(filter(None, map(_tidy, terms)))) for terms in (entry.targets, entry.forbidden)
     )
     kind = " ".join((entry.part_of_speech or "").split()) if source else ""
     note = "\n".join(CONTROL.sub(" ", line) for line in entry.note.splitlines()).strip()
@@ -50,6 +51,10 @@ def storable(entry: Entry) -> Entry:
         raise InputError(f"the entry is past the limit of {limits.ENTRY_CHARACTERS:,} characters")
     exact, gender = (entry.exact, entry.gender) if targets else (False, None)
     return Entry(source, targets, forbidden, exact, part_of_speech(kind), note, gender)
+
+
+def _tidy(term: str) -> str:
+    return unicodedata.normalize("NFC", term.strip())  # or one file's "é" would not replace another's
 
 
 def rebased(edit: Edit, current: Entry | None) -> Edit:
