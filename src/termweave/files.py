@@ -4,9 +4,8 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from contextvars import ContextVar
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -19,11 +18,6 @@ from termweave.errors import InputError, LimitError
 
 StrPath = str | os.PathLike[str]
 MEBIBYTE = 1 << 20
-
-# Given a download's title, it gives a function of (done, total). The library shows nothing; the command line sets this.
-download_progress: ContextVar[Callable[[str], AbstractContextManager[Callable[[int, int], None]]]] = ContextVar(
-    "download_progress", default=lambda _: nullcontext(lambda done, total: None)
-)
 
 
 def read_bytes(path: StrPath, limit: int) -> bytes:

@@ -18,7 +18,8 @@ from termweave.checkpoints.defaults import route
 from termweave.checkpoints.facts import facts_of
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.errors import ModelError
-from termweave.files import _start_using, download_progress
+from termweave.files import _start_using
+from termweave.progress import display
 
 PAIR = "en", "de"
 WEIGHTS, VOCABULARY = "released/model.ende.intgemm.alphas.bin.gz", "released/vocab.ende.spm.gz"
@@ -91,9 +92,9 @@ def test_the_command_downloads_once_and_says_so(bucket, run, tmp_path, monkeypat
 
 def test_progress_reaches_the_listed_size(bucket):
     reports = []
-    earlier = download_progress.set(lambda title: nullcontext(lambda *report: reports.append(report)))
+    earlier = display.set(lambda title, logged: nullcontext(lambda *report: reports.append(report)))
     load_checkpoint("firefox", PAIR)
-    download_progress.reset(earlier)
+    display.reset(earlier)
     assert reports == sorted(reports) and reports[-1] == (bucket.entry()["files"]["model"]["uncompressedSize"],) * 2
 
 

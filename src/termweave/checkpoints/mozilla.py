@@ -16,7 +16,8 @@ from urllib.parse import quote
 from termweave.checkpoints.coverage import Pair, closest, language
 from termweave.checkpoints.families.firefox import METADATA, languages_of
 from termweave.checkpoints.hub import DownloadError
-from termweave.files import cache_folder, download_progress
+from termweave.files import cache_folder
+from termweave.progress import shown_progress
 
 NAME = "firefox"
 LICENCE = "MPL-2.0"
@@ -56,10 +57,11 @@ def download(source: str, target: str) -> Path:
         digest, size = listed["model"]["uncompressedHash"].lower(), int(listed["model"]["uncompressedSize"])
         if "vocab" not in listed and not {"srcVocab", "trgVocab"} <= listed.keys():
             raise KeyError("vocab")
-    folder, show = _folder_for(pair), download_progress.get()
+    folder = _folder_for(pair)
     with tempfile.TemporaryDirectory(suffix=".part", dir=folder.parent) as scratch:
         (draft := Path(scratch, folder.name)).mkdir()
-        with show(f"Downloading Firefox's model for {source} to {target} ({size / 1e6:.0f} MB, {LICENCE})") as report:
+        title = f"Downloading Firefox's model for {source} to {target} ({size / 1e6:.0f} MB, {LICENCE})"
+        with shown_progress(title, logged=True) as report:
             for role, address in addresses.items():
                 for done in _save(address, draft / _FILES[role], digest if role == "model" else None):
                     report(done if role == "model" else 0, size)

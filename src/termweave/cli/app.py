@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from termweave.cli.console import announced_progress, say, set_up_standard_streams
+from termweave.cli.console import library_progress, say, set_up_standard_streams
 from termweave.cli.options import Command
 from termweave.errors import TermweaveError
-from termweave.files import download_progress
+from termweave.progress import display
 
 COMMANDS = (
     "init",
@@ -64,7 +64,7 @@ def main(arguments: list[str] | None = None) -> None:
         set_up_standard_streams()
         _exit_on_signals()
         atexit.register(gc.freeze)  # collecting what is left would only delay the end
-    download_progress.set(announced_progress)
+    display.set(library_progress)
     # Only the named command is imported, which keeps the start quick.
     named = tuple(name for name in arguments[:1] if name in COMMANDS)
     try:

@@ -3,15 +3,18 @@
 import io
 import os
 import sys
+import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from termweave.errors import InputError
+from termweave.progress import Report
 
 STANDARD_INPUT = "standard input"
 _BROKEN_PIPE = 141  # the exit code of a program that SIGPIPE has ended, as `| head` does
+_bar_shown = threading.Lock()  # two bars would draw over each other
 
 
 class _StandardOutput(io.FileIO):
@@ -36,24 +39,24 @@ def set_up_standard_streams() -> None:
 
 
 @contextmanager
-def progress(name: str, shown: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+def progress(name: str, shown: bool = True) -> Iterator[Report]:
     """Gives a function of (done, total), which moves a bar if someone is watching."""
-    if not (shown and sys.stderr.isatty()):
+    if not (shown and sys.stderr.isatty()) or _bar_shown.locked():
         yield lambda done, total: None
         return
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with _bar_shown, Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(name), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def announced_progress(name: str) -> AbstractContextManager[Callable[[int, int | None], None]]:
-    """For work that a log should mention too."""
-    say(name)
-    return progress("")
+def library_progress(title: str, logged: bool) -> AbstractContextManager[Report]:
+    if logged:
+        say(title)
+    return progress("" if logged else title)
 
 
 def say(message: object) -> None:

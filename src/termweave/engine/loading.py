@@ -30,7 +30,8 @@ def load_engine(
     def prepare() -> Iterable[store.Named]:
         return pack(description, checkpoint.weights(), target)
 
-    arrays = store.cached("engines", _key(checkpoint, target), prepare) if stored else store.in_memory(prepare())
+    key = _key(checkpoint, target)
+    arrays = store.cached("engines", key, prepare, "Packing the weights") if stored else store.in_memory(prepare())
     return Engine(Network(description, target, load_library(target), arrays))
 
 
@@ -60,7 +61,8 @@ def with_preview(
         return fit_preview(network, [probe(tokens, frame) for tokens in [*drawn, *sentences]])
 
     key = f"{_key(checkpoint, network.target)}-preview-{frame.key}-{zlib.crc32(repr(list(sentences)).encode()):08x}"
-    return Engine(replace(network, arrays=network.arrays | store.cached("engines", key, fit)))
+    preview = store.cached("engines", key, fit, "Fitting a quick output layer")
+    return Engine(replace(network, arrays=network.arrays | preview))
 
 
 def _key(checkpoint: Checkpoint, target: Target) -> str:

@@ -6,17 +6,16 @@ The preview keeps the directions of z that move the logits most.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Self, cast
 
 import numpy as np
 
-from termweave.decoding import Floats
+from termweave.decoding import Floats, Model, Source, Step
 from termweave.engine.kernels.products import WIDTH_UNIT
-from termweave.engine.model import Engine
+from termweave.engine.model import EngineDecoding
 from termweave.engine.network import Network
 from termweave.engine.output import OutputLayer
 from termweave.engine.packing import pack_linear, round_up
-from termweave.engine.prefixes import PrefixTree
-from termweave.engine.runner import Runner
 from termweave.engine.store import Arrays, Named, in_memory
 from termweave.search.beam import search
 from termweave.search.jobs import Job, Settings
@@ -34,7 +33,7 @@ def fit_preview(network: Network, probes: Sequence[Job]) -> Iterator[Named]:
     best, _, _ = exact.select(held_out, 1, nothing, nothing)
 
     # Tokens of the target language matter more than the rest of a multilingual vocabulary.
-    sample = states[::4]
+    sample = states[::8]
     usage = sum(np.exp(exact.distributions(sample[i : i + _PART])).sum(axis=0) for i in range(0, len(sample), _PART))
     importance = np.zeros(len(network.table("output")), np.float32)
     importance[: network.description.target_vocabulary] = (usage / len(sample) + 1e-7) ** 0.25
@@ -57,13 +56,27 @@ def fit_preview(network: Network, probes: Sequence[Job]) -> Iterator[Named]:
             return
 
 
+class _Recorder(EngineDecoding):
+    """A model of one decoding, which keeps the decoder's states."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network, 0)
+        self.states: list[Floats] = []
+
+    def start(self, sources: Sequence[Source], attention_layer: int) -> Self:
+        self.join(sources)
+        return self
+
+    def advance(self, step: Step) -> tuple[Floats, Floats]:
+        states, attention = super().advance(step)
+        self.states.append(states.copy())
+        return states, attention
+
+
 def _visited_states(network: Network, probes: Sequence[Job]) -> Floats:
     """The decoder's states as it translates the probes."""
-    found = search(Engine(network), probes, Settings(beam=1), np.zeros(0, bool))
-    targets = [hypothesis.tokens for (hypothesis,) in found]
-    sources, runner = [job.source for job in probes], Runner(network, ())
-    trees = (PrefixTree(sources[i : i + 32], targets[i : i + 32]) for i in range(0, len(probes), 32))
-    return np.concatenate([tree.run(runner)[0] for tree in trees])
+    search(cast(Model, recorder := _Recorder(network)), probes, Settings(beam=1), np.zeros(0, bool), batch=48)
+    return np.concatenate(recorder.states)
 
 
 def _parts(network: Network, values: Floats) -> Iterator[tuple[Floats, Floats]]:

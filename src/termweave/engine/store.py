@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termweave.files import cache_folder, write_atomically
+from termweave.progress import shown_progress
 
 Named = tuple[str, NDArray[Any]]
 Arrays = dict[str, NDArray[Any]]
@@ -24,12 +25,13 @@ def in_memory(arrays: Iterable[Named]) -> Arrays:
     return {name: np.ascontiguousarray(array) for name, array in arrays}
 
 
-def cached(folder: str, key: str, prepare: Callable[[], Iterable[Named]]) -> Arrays:
+def cached(folder: str, key: str, prepare: Callable[[], Iterable[Named]], title: str = "Preparing") -> Arrays:
     path = cache_folder(folder) / f"{key}.v{FORMAT_VERSION}"
     try:
         return _read(path)
     except (FileNotFoundError, ValueError):  # a damaged file is made again
-        _write(path, prepare())
+        with shown_progress(f"{title}, for the first use only"):
+            _write(path, prepare())
         return _read(path)
 
 

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from termweave.errors import InputError
 from termweave.files import cache_folder
+from termweave.progress import shown_progress
 
 _VERSION = 1
 _DICTIONARY_NAMES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs", "sh": "hbs", "fil": "tl"}
@@ -100,7 +101,8 @@ def _build(dictionary: Path, table: Path) -> None:
     """Processes that build at once each write their own draft; the drafts are equal, so any may win."""
     draft = table.with_suffix(f".{secrets.token_hex(4)}.part")
     try:
-        with closing(sqlite3.connect(draft)) as database:
+        title = f"Indexing the words of {dictionary.stem}, for the first use only"
+        with shown_progress(title), closing(sqlite3.connect(draft)) as database:
             database.executescript("""
                 PRAGMA journal_mode = OFF;
                 CREATE TABLE words (form TEXT PRIMARY KEY, lemma TEXT) WITHOUT ROWID;

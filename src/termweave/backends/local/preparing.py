@@ -21,7 +21,7 @@ from termweave.errors import InputError, ModelError
 from termweave.languages import Language
 from termweave.search.jobs import Job
 from termweave.text.lookalikes import respelled
-from termweave.text.subwords import decode
+from termweave.text.subwords import SubwordVocabulary, decode
 
 _PROBES, _FEWEST_PROBES, _DRAWN_LENGTH = 48, 12, 8
 
@@ -75,7 +75,9 @@ def calibration_of(backend: Backend, direction: Direction, probes: Sequence[Toke
         layer = choose_layer(direction.model, sentences, words, job_for, len(frame.source_prefix), trained)
         backend.calibration = replace(backend.calibration, alignment_layer=layer)
         texts = [decode(checkpoint.source_vocabulary, sentence)[0] for sentence in sentences]
-        return calibrate(backend, texts) if stored else backend.calibration
+        # Subwords copy a stand-in without the unknown token, and mending one would only wait for the dictionary.
+        has_subwords = isinstance(checkpoint.target_vocabulary, SubwordVocabulary)
+        return calibrate(backend, texts, without_unknown=has_subwords) if stored else backend.calibration
 
     def as_array() -> Iterable[tuple[str, np.ndarray]]:
         yield "calibration", np.frombuffer(json.dumps(astuple(measure())).encode(), np.uint8)
@@ -83,5 +85,6 @@ def calibration_of(backend: Backend, direction: Direction, probes: Sequence[Toke
     if not stored:
         return measure()
     key = f"{checkpoint.fingerprint}-calibration-{len(fields(Calibration))}-{backend.source.code}-{frame.key}"
-    styles, quotes, neglect, layer, *rest = json.loads(store.cached("engines", key, as_array)["calibration"].tobytes())
+    arrays = store.cached("engines", key, as_array, "Measuring the model's habits")
+    styles, quotes, neglect, layer, *rest = json.loads(arrays["calibration"].tobytes())
     return Calibration(tuple(styles), quotes, neglect, AlignmentLayer(*layer), *rest)

@@ -109,7 +109,7 @@ def machine_code(target: Target) -> bytes:
         machine = machine_for(processor)
         return [("code", np.frombuffer(machine.emit_object(traced_module(target, machine)), np.uint8))]
 
-    return store.cached("kernels", identity.hexdigest()[:32], compile_all)["code"].tobytes()
+    return store.cached("kernels", identity.hexdigest()[:32], compile_all, "Compiling the engine")["code"].tobytes()
 
 
 class Library:
