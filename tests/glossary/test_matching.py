@@ -66,6 +66,12 @@ def test_a_word_of_its_own_is_no_form_of_a_noun():
     assert found({"build": "erstellen"}, "building it") == ["building"]
 
 
+def test_a_german_noun_is_not_the_adjective_or_adverb_of_its_spelling():
+    text = "Der junge Mann und der Junge sind weg, und der ordner ist aktiv."
+    entries = {"Junge": "boy", "Weg": "path", "Ordner": "folder", "Aktiv": "Active"}
+    assert found(entries, text, "de") == ["Junge", "ordner", "aktiv"]
+
+
 def test_the_longest_entry_wins_wherever_it_starts():
     entries = {"open file": "a", "file type list": "b", "open": "c", "list": "d"}
     assert found(entries, "open file type list") == ["open", "file type list"]

@@ -40,6 +40,13 @@ def french(translator):
             "Les nouvelles chemises sont vides.",
         ),
         (
+            "Die neuen Ordner sind leer.",
+            "The new Folders are empty.",
+            range(6),
+            ("Ordner", "chemise"),
+            "Les nouvelles chemises sont vides.",
+        ),
+        (
             "Die Datei wurde heruntergeladen.",
             "The file has been downloaded.",
             [0, 1, 2, 2, 3, 4],

@@ -216,9 +216,18 @@ def _is_doubtful(entry: Entry, entries: list[Entry], use: Use, is_one_word: bool
 def _fits(entry: Entry, term: list[str], written: list[str], inflected: bool, language: Language) -> bool:
     if _matches_only_as_written(entry):
         return term == written
+    if language.capitalises_nouns and _is_noun_in_small_letters(entry, " ".join(written), language):
+        return False
     # A target with a capital that its source lacks is a noun, in a language that capitalises them.
     is_noun = entry.source.islower() and any(target[:1].isupper() for target in entry.targets)
     return not inflected or language.is_form_of(term, written, is_noun)
+
+
+def _is_noun_in_small_letters(entry: Entry, written: str, language: Language) -> bool:
+    """That is another word: "junge" is no "Junge". A capital on both sides may be only the glossary's style."""
+    has_capital = entry.source[0].isupper() and all(target[0].islower() for target in entry.targets)
+    is_other_word = has_capital and written.islower() and language.listed(written) is not None
+    return is_other_word and language.part_of_speech(entry.source) is Use.NOUN
 
 
 def _follows_letter_and_hyphen(text: str, tokens: list[Token], index: int) -> bool:

@@ -126,6 +126,9 @@ class PivotTranslator:
         for pin in (pin for pin in sentence.terms if pin not in hidden):
             if (span := Reading(draft, sentence, first).own_words(pin)) and draft.is_free(span):
                 draft = replace(draft, places=draft.places | {pin: span})
+        if first.source.capitalises_nouns:  # a model may keep such a capital, and the term would inherit it
+            own = {span: draft.text[slice(*span)] for pin, span in draft.places.items() if pin not in places}
+            draft = draft.edited((span, text.lower()) for span, text in own.items() if span[0] and text.istitle())
         switched = ((draft.places[pin], form_to_show(pin, sentence, self.pivot)) for pin in hidden if pin in places)
         return draft.edited(switched), done.faults
 
