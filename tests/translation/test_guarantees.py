@@ -126,10 +126,10 @@ def test_a_short_request_overtakes_a_long_one_and_gets_the_same_translation(babb
     [alone], scheduler, step = babbler.translate(["the house"]), babbler._backend._scheduler, Scheduler._step
     both_wait, by_worker = threading.Event(), {}
 
-    def noted(self, key, *rest):
+    def noted(self, key, *rest, **options):
         both_wait.wait(60)
         by_worker.setdefault(threading.get_ident(), []).append(key.urgent)
-        return step(self, key, *rest)
+        return step(self, key, *rest, **options)
 
     monkeypatch.setattr(Scheduler, "_step", noted)
     with ThreadPoolExecutor() as pool:

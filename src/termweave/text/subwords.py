@@ -12,7 +12,7 @@ WORD_START = "▁"
 UNKNOWN_MARK = "\ufffd"
 Span = tuple[int, int]
 BYTE_PIECES = {f"<0x{byte:02X}>": bytes([byte]) for byte in range(256)}
-_REMEMBERED = 512  # texts, since a sentence is encoded to learn its length, and again when its turn comes
+_REMEMBERED = 1024  # texts, since a sentence is encoded to learn its length, and again when its turn comes
 
 
 @dataclass(frozen=True, slots=True)

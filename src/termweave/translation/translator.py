@@ -187,7 +187,7 @@ class Translator:
     ) -> Generator[Translation, None, None]:
         pending: deque[Pending] = deque()
         recent: OrderedDict[Sentence, Future[list[Finished]]] = OrderedDict()
-        ahead, process = 0, os.getpid()
+        ahead, window, process = 0, self._backend.window, os.getpid()
 
         def start(sentence: Sentence) -> "Future[list[Finished]]":
             result = recent.pop(sentence, None) or submit(translator.translate(sentence))
@@ -201,7 +201,9 @@ class Translator:
             for segment in segments:
                 pending.append((segment, [start(sentence) for _, sentence in segment.sentences]))
                 ahead += len(segment.sentences) or 1
-                while ahead > self._backend.window:
+                # Several at a time, since the same work goes faster in a row.
+                kept = window - window // 8 if ahead > window else window
+                while ahead > kept:
                     ahead -= len(pending[0][1]) or 1
                     yield self._finish(pending, process)
             while pending:

@@ -23,7 +23,7 @@ from termweave.text.edits import Edited, span_array
 from termweave.text.subwords import SubwordVocabulary, decode
 
 MAX_SCORED_TOKENS = 1024
-_ENGINE_ROWS, _TORCH_ROWS = 96, 192
+_ENGINE_ROWS, _TORCH_ROWS = 128, 192
 
 TokenWork = Generator[Job | Scoring, Any, Result]
 

@@ -19,6 +19,7 @@ _IDLE_BEAMS = 2  # kept for each worker, since setting one up takes as long as a
 _SHORT = 64  # sentences; a caller that has sent more is a long one
 _SCORED_AT_ONCE = 16  # tasks
 _URGENT_STEPS = 8  # for each step of the long callers' batch
+_STEPS_IN_A_ROW = 16  # at most
 
 
 class Scoring(NamedTuple):
@@ -145,7 +146,7 @@ class Scheduler:
             only_urgent = turn % _URGENT_STEPS and any(key.urgent for key in beams)
             for key, beam in [(key, beam) for key, beam in beams.items() if key.urgent or not only_urgent]:
                 try:
-                    ready = self._step(key, beam, ready)
+                    ready = self._step(key, beam, ready, alone=len(beams) == 1)
                 except Exception as error:
                     ready = [pair for pair in ready if pair[0].key != key]
                     del beams[key]
@@ -158,7 +159,7 @@ class Scheduler:
                     with self._lock:
                         self._idle.append((key, beams.pop(key)))
 
-    def _step(self, key: BatchKey, beam: Batch[Task], ready: Ready) -> Ready:
+    def _step(self, key: BatchKey, beam: Batch[Task], ready: Ready, alone: bool) -> Ready:
         """Adds the batch's ready jobs and advances it. Gives the jobs that still wait, and the retries."""
         if cancelled := [task for task in beam.keys if task.ended]:
             beam.drop(cancelled)
@@ -170,6 +171,11 @@ class Scheduler:
         else:
             waiting += jobs
         answers: list[tuple[Task, object]] = list(beam.step()) if beam.rows else []
+        # A step pushes Python out of the caches. So while there is a backlog, the answers of several go on together.
+        for _ in range(_STEPS_IN_A_ROW - 1 if alone else 0):
+            if beam.rows <= self.rows * 3 // 4 or not self._waiting or self._urgent:
+                break
+            answers += beam.step()
         if now := scorings[:_SCORED_AT_ONCE]:
             pairs = [pair for _, job in now for pair in job.pairs]
             scored = iter(key.direction.model.score([pair[0] for pair in pairs], [pair[1] for pair in pairs]))
