@@ -108,7 +108,7 @@ def test_what_cannot_be_mended_is_reported(babbler):
 
 def test_a_failing_model_fails_its_callers_and_leaves_the_translator_usable(babbler, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("termweave.engine.model.EngineDecoding.step", lambda *_: 1 / 0)
+        patch.setattr("termweave.engine.beam.CompiledBeam.step", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             babbler.translate(["the house", "the door"])
     assert [result.source for result in babbler.translate(["the house"])] == ["the house"]

@@ -20,11 +20,14 @@ class Shortlist:
     common: int  # target tokens below this are in every sentence's list
     starts: NDArray[np.int64]  # source token i has targets[starts[i] : starts[i + 1]]
     targets: NDArray[np.uint32]
+    target_size: int
 
     def candidates(self, source: Tokens, extra: Tokens = ()) -> Tokens:
         """A sentence's whole list, in order."""
-        translations = (self.targets[self.starts[token] : self.starts[token + 1]] for token in source)
-        return tuple(np.unique(np.concatenate([np.array([*range(self.common), *extra], int), *translations])).tolist())
+        translations = [self.targets[self.starts[token] : self.starts[token + 1]] for token in source]
+        listed = np.zeros(self.target_size, bool)  # np.unique takes several times as long
+        listed[: self.common] = listed[np.concatenate([np.array(extra, np.uint32), *translations])] = True
+        return tuple(listed.nonzero()[0].tolist())
 
     @classmethod
     def read(cls, path: Path, source_size: int, target_size: int) -> "Shortlist":
@@ -41,4 +44,4 @@ class Shortlist:
                 raise ValueError("its lists overlap")
         if start_count != source_size + 1 or targets.max(initial=0) >= target_size:
             raise ModelError(f"{path}: was made for other vocabularies than the model's")
-        return cls(min(common, target_size), starts, targets)
+        return cls(min(common, target_size), starts, targets, target_size)

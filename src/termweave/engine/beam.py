@@ -4,15 +4,16 @@ A step is one native call: the decoder, the output layer and the choice of succe
 sentences up, reading finished ones out, and exploring the states that a sentence's constraints reach.
 """
 
+import math
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic
 
 import numpy as np
-from numpy.typing import NDArray
 
 from termweave.decoding import Flags, Ints
 from termweave.engine.kernels import rows, search
-from termweave.engine.kernels.compiler import Program
+from termweave.engine.kernels.compiler import Program, address_of
 from termweave.engine.kernels.language import LANES
 from termweave.engine.network import Buffers, Network
 from termweave.engine.output import OutputLayer
@@ -23,7 +24,7 @@ from termweave.search.beam import GRACE, Key
 from termweave.search.constraints import automaton_of
 from termweave.search.jobs import Hypothesis, Job, Settings
 
-_WORD = 4  # bytes
+_RECORD = search.Sentence.dtype.itemsize
 
 
 class _Sentence(Generic[Key]):
@@ -42,36 +43,35 @@ class _Sentence(Generic[Key]):
             raise ModelError("a job needs a start mark, and a beam and an n-best list of at least 1")
 
         self._automaton = automaton = automaton_of(job.constraints, job.forbidden, continues_word)
-        self._moves: dict[int, tuple[int, Ints]] = {}  # by state: an address, and what lies there
+        self._moves: dict[int, array[int]] = {}  # by state
         max_length, options = max(job.max_length + automaton.shortest, 0), 1 + len(required) + settings.beam
         places = job.allocator.places(settings.beam, automaton.banks)
         self.size = max(len(forced) + max_length, source_count, places)  # of the buffers that it needs
         self._nodes = np.empty(len(forced) + places * max_length, search.Node.dtype)
         self._nodes[0] = 0, forced[0], 0, 0, self._moves_of(0), 0, 0.0
         self._attention = np.empty(len(self._nodes) * source_count + LANES, np.float32)
-        self._scores = np.full(job.n_best, -np.inf, np.float32)
-        lists = (-1,) * job.n_best + forced + job.source.candidates
+        self._best_nodes, self._best_scores = array("i", [-1] * job.n_best), array("f", [-math.inf] * job.n_best)
+        self._tokens, self._slots = array("i", forced + job.source.candidates), slots
         scratch = search.OPTION_ARRAYS * places * options + automaton.banks * (2 + settings.beam)
-        self._words = np.empty(len(lists) + source_count + scratch, np.int32)
-        self._words[: len(lists)], self._words[len(lists) :][:source_count] = lists, slots[:source_count]
-        words = self._words.ctypes.data
-        self.record = search.Sentence.of(
-            nodes=self._nodes.ctypes.data,
+        self._scratch = np.empty(scratch, np.int32)
+        after_forced = address_of(self._tokens) + self._tokens.itemsize * len(forced)
+        self.record = search.Sentence.packed(
+            nodes=address_of(self._nodes),
             first=0,
             rows=1,
             length=1 - len(forced),
             finished=0,
-            forced=words + _WORD * (job.n_best + len(forced)),
+            forced=after_forced,
             forced_count=len(forced),
-            source=words + _WORD * len(lists),
+            source=address_of(slots),
             source_count=source_count,
-            candidates=words + _WORD * (job.n_best + len(forced)),
+            candidates=after_forced,
             candidate_count=len(job.source.candidates),
-            attention=self._attention.ctypes.data,
+            attention=address_of(self._attention),
             n_best=job.n_best,
-            best_nodes=words,
-            best_scores=self._scores.ctypes.data,
-            scratch=words + _WORD * (len(lists) + source_count),
+            best_nodes=address_of(self._best_nodes),
+            best_scores=address_of(self._best_scores),
+            scratch=address_of(self._scratch),
             options=options,
             max_length=max_length,
             places=places,
@@ -88,9 +88,8 @@ class _Sentence(Generic[Key]):
             words = [moves.complete or not enforced, *map(len, lists), *lists[0], *lists[1], *lists[2]]
             for after, bank, remaining in moves.transitions:
                 words += after, bank * enforced, remaining * enforced
-            array = np.array(words, np.int32)
-            self._moves[state] = array.ctypes.data, array
-        return self._moves[state][0]
+            self._moves[state] = array("i", words)
+        return address_of(self._moves[state])
 
     def explore(self, first: int, count: int) -> None:
         """Gives the live nodes the moves of their states. The kernel gave them their parents'."""
@@ -99,16 +98,16 @@ class _Sentence(Generic[Key]):
 
     def hypotheses(self, node_count: int) -> list[Hypothesis]:
         source, found = self._job.source, []
-        parents, tokens = self._nodes["parent"][:node_count].tolist(), self._nodes["token"]
+        parents, tokens = self._nodes["parent"][:node_count].tolist(), self._nodes["token"][:node_count].tolist()
         attention = self._attention[:-LANES].reshape(len(self._nodes), -1)
-        for node, score in zip(self._words[: len(self._scores)].tolist(), self._scores.tolist(), strict=True):
+        for node, score in zip(self._best_nodes, self._best_scores, strict=True):
             if node >= 0:
                 path = [node]
                 while node:
                     path.append(node := parents[node])
-                steps = np.array(path[::-1][len(source.start) - 1 :])
+                steps = path[::-1][len(source.start) - 1 :]
                 aligned = self._view.by_token(attention.take(steps, axis=0))
-                found.append(Hypothesis(tuple(tokens[steps[1:]].tolist()), score, aligned))
+                found.append(Hypothesis(tuple([tokens[node] for node in steps[1:]]), score, aligned))
         return found
 
 
@@ -120,10 +119,15 @@ class CompiledBeam(Generic[Key]):
         self._continues_word = np.zeros(max(len(continues_word), network.description.target_vocabulary), bool)
         self._continues_word[: len(continues_word)] = continues_word
         self._sentences: list[_Sentence[Key]] = []
-        self._records = np.zeros(0, search.Sentence.dtype)
-        self._batch = np.zeros(1, search.Batch.dtype)
-        self._size = self.rows = 0
+        self._records = bytearray()  # a `search.Sentence` for each
+        self._batch = np.zeros(2, np.int64)  # a `search.Batch`
+        self._counts: list[int] = []  # each sentence's rows
+        self._size = 0
         self._buffers: Buffers | None = None
+
+    @property
+    def rows(self) -> int:
+        return sum(self._counts)
 
     @property
     def keys(self) -> list[Key]:
@@ -133,49 +137,46 @@ class CompiledBeam(Generic[Key]):
         slots = self._runner.encode([job.source for _, job in jobs], self._slots_in_use())
         shared = self._settings, self._network, self._continues_word
         added = [_Sentence(key, job, own, *shared) for (key, job), own in zip(jobs, slots, strict=True)]
-        records = np.empty(len(self._records) + len(added), search.Sentence.dtype)
-        records[: len(self._records)], records[len(self._records) :] = self._records, [one.record for one in added]
-        self._sentences, self._records, self.rows = self._sentences + added, records, self.rows + len(added)
+        self._sentences += added
+        self._records += b"".join(one.record for one in added)
+        self._counts += [1] * len(added)
         self._size = max(self._size, *(one.size for one in added))
 
     def drop(self, keys: Iterable[Key]) -> None:
         unwanted = set(keys)
-        self._keep([index for index, one in enumerate(self._sentences) if one.key not in unwanted])
+        self._remove([index for index, one in enumerate(self._sentences) if one.key in unwanted])
 
-    def _keep(self, kept: list[int]) -> None:
-        self._sentences, self._records = [self._sentences[index] for index in kept], self._records.take(kept)
-        self.rows = sum(self._records["rows"].tolist())
+    def _remove(self, indices: list[int]) -> None:
+        for index in reversed(indices):
+            del self._sentences[index], self._counts[index], self._records[index * _RECORD : (index + 1) * _RECORD]
 
     def step(self) -> list[tuple[Key, list[Hypothesis]]]:
         slots = self._runner.allocate(self.rows, self._slots_in_use())
         if (buffers := self._runner.buffers_for(self._size)) is not self._buffers:
             self._buffers, self._program = buffers, self._step_program(buffers)
-        for part, own_rows in in_parts(self._records["rows"].tolist(), buffers.row_count):
-            self._point_at(self._records[part])
+        for part, own_rows in in_parts(self._counts, buffers.row_count):
+            self._point_at(part.start, part.stop)
             count = own_rows.stop - own_rows.start
             buffers.slots[:count] = slots[own_rows]
             self._program.run(count)
-        ended, kept, counts = [], [], self._records["rows"].tolist()
-        for index, first in enumerate(self._records["first"].tolist()):
-            sentence = self._sentences[index]
-            if not counts[index]:
-                ended.append((sentence.key, sentence.hypotheses(first)))
-                continue
-            kept.append(index)
-            if sentence.tracked:
-                sentence.explore(first, counts[index])
-        self.rows = sum(counts)
-        if ended:
-            self._keep(kept)
-        return ended
+        self._counts, firsts = (search.Sentence.column(self._records, field) for field in ("rows", "first"))
+        for sentence, first, count in zip(self._sentences, firsts, self._counts, strict=True):
+            if sentence.tracked and count:
+                sentence.explore(first, count)
+        ended = [index for index, count in enumerate(self._counts) if not count]
+        results = [(self._sentences[index].key, self._sentences[index].hypotheses(firsts[index])) for index in ended]
+        self._remove(ended)
+        return results
 
-    def _point_at(self, records: NDArray[np.void]) -> None:
-        self._batch[0] = records.ctypes.data, len(records)
+    def _point_at(self, first: int, end: int) -> None:
+        if first < end:
+            self._batch[0] = address_of(self._records) + first * _RECORD
+        self._batch[1] = end - first
 
     def _slots_in_use(self) -> Iterator[Ints]:
         """A generator, so that they are looked for only when the pool runs out."""
         taken, program = np.zeros(self._runner.slot_count, bool), Program(self._network.library)
-        self._point_at(self._records)
+        self._point_at(0, len(self._sentences))
         program.add(search.mark_slots, self._batch, taken)
         program.run(0)
         yield np.flatnonzero(taken).astype(np.int32)

@@ -58,7 +58,8 @@ class Runner:
                 taken = np.pad(taken, (0, grown.shape[1] - size))
             self._free = np.flatnonzero(~taken).astype(np.int32)
         slots, self._free = self._free[:count], self._free[count:]
-        self._term_places[slots] = -1
+        if self._terms:
+            self._term_places[slots] = -1
         return slots
 
     def buffers_for(self, longest: int) -> Buffers:

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 from typing import Protocol
 
 from termweave.decoding import Tokens
@@ -58,17 +59,13 @@ class SubwordVocabulary:
 
     def _segment(self, text: str) -> Encoded:
         found = self._processor.encode(text, return_type="offset_mapping")
-        tokens, spans = [], []
-        for piece, (start, end) in zip(found["pieces"], found["offsets"], strict=True):
-            start = end - len(text[start:end].lstrip())
-            if piece not in self._ids and len(piece) == end - start and not self._ids.keys().isdisjoint(piece):
-                # SentencePiece fuses a run of letters that it lacks, but fine-tuning may have added some of them.
-                tokens += [self._ids.get(letter, self.unknown) for letter in piece]
-                spans += [(place, place + 1) for place in range(start, end)]
-            else:
-                tokens.append(self._ids.get(piece, self.unknown))
-                spans.append((start, end))
-        return Encoded(tuple(tokens), tuple(spans))
+        pieces, spans = found["pieces"], [(end - len(text[at:end].lstrip()), end) for at, end in found["offsets"]]
+        # SentencePiece fuses a run of letters that it lacks, but fine-tuning may have added some of them.
+        for index in reversed([index for index, piece in enumerate(pieces) if piece not in self._ids]):
+            piece, places = pieces[index], range(*spans[index])
+            if len(piece) == len(places) and not self._ids.keys().isdisjoint(piece):
+                pieces[index : index + 1], spans[index : index + 1] = piece, [(place, place + 1) for place in places]
+        return Encoded(tuple(map(self._ids.get, pieces, repeat(self.unknown))), tuple(spans))
 
 
 def decode(vocabulary: Vocabulary, tokens: Tokens) -> tuple[str, list[Span]]:

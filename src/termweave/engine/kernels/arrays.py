@@ -1,6 +1,7 @@
 """Memory in the kernels' language. No index is checked, so callers must check every id that becomes one."""
 
 from inspect import get_annotations
+from struct import Struct
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -72,10 +73,12 @@ class Record:
 
     address: Value
     dtype: ClassVar[np.dtype[np.void]]
+    _layout: ClassVar[Struct]
 
     def __init_subclass__(cls) -> None:
         fields = get_annotations(cls)
         cls.dtype = np.dtype([(name, "f4" if kind is Single else "i8") for name, kind in fields.items()], align=True)
+        cls._layout = Struct("".join("f" if kind is Single else "q" for kind in fields.values()) + "0q")
         for name, kind in fields.items():
             setattr(cls, name, _field(kind, cls.dtype.fields[name][1]))  # type: ignore[index]
 
@@ -86,10 +89,15 @@ class Record:
         return type(self)(self.address + traced(index) * self.dtype.itemsize)
 
     @classmethod
-    def of(cls, **fields: float) -> tuple[float, ...]:
-        """An item for an array of `dtype`."""
+    def packed(cls, **fields: float) -> bytes:
         assert tuple(fields) == cls.dtype.names
-        return tuple(fields.values())
+        return cls._layout.pack(*fields.values())
+
+    @classmethod
+    def column(cls, records: bytearray, name: str) -> list[int]:
+        """A whole-number field of each of the packed records."""
+        first, step = cls.dtype.fields[name][1] // 8, cls.dtype.itemsize // 8  # type: ignore[index]
+        return memoryview(records).cast("q")[first::step].tolist()
 
 
 def _field(kind: Any, offset: int) -> property:

@@ -132,6 +132,11 @@ def load_library(target: Target) -> Library:
         return _load(target)
 
 
+def address_of(memory: Any) -> int:
+    """Of a writable buffer that isn't empty. NumPy's `ctypes.data` takes several times as long."""
+    return ctypes.addressof(ctypes.c_char.from_buffer(memory))
+
+
 class Program:
     """Kernel calls on fixed arrays. It runs as one native call, so other threads have the interpreter meanwhile."""
 

@@ -132,7 +132,7 @@ def _joined(text: str, pins: list[Pin]) -> list[Pin]:
 
 def _unreadable(text: str, backend: Backend) -> Iterator[Pin]:
     can_read, language = backend.can_read, backend.source
-    lacking = {letter for letter in set(text) - {protected.WORD_MARK} if not can_read(letter)}
+    lacking = set(filterfalse(can_read, set(text) - {protected.WORD_MARK}))
     for found in (_WORD_OR_SIGN if language.spaced else _LATIN_OR_SIGN).finditer(text) if lacking else ():
         word = unicodedata.normalize("NFC", found[0])
         if lacking.isdisjoint(found[0]) or all(map(can_read, word)):

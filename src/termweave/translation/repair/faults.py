@@ -108,7 +108,8 @@ def _loops(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Fault
 def _may_repeat(text: str) -> bool:
     """A quick test for what the slow `_REPEATS` needs: the same two words in a row again, or a stutter in a word."""
     found = _PLAIN_WORD.findall(text.lower())
-    return len(set(pairwise(found))) < len(found) - 1 or bool(_STUTTER.search(text.lower()))
+    may_stutter = " ".join([word for word in found if len(word) > 4 and len(word) - len(set(word)) > 3])
+    return len(set(pairwise(found))) < len(found) - 1 or bool(_STUTTER.search(may_stutter))
 
 
 def _repeats_itself(text: str) -> bool:
