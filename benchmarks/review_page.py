@@ -105,7 +105,9 @@ def typing(page):
 
 def browse(url):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The whole browser builds a window for each page, on the same cores.
+        path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         page, first = open_page(browser, url)
         page.evaluate(BREAK_A_PLACEHOLDER)
         checked = page.evaluate("performance.now()") / 1000

@@ -12,7 +12,13 @@ _ENTER = "\ue007"  # as WebDriver spells it
 _PREFERENCES = {
     "marionette.port": 0,
     "browser.shell.checkDefaultBrowser": False,
+    # Fewer processes and fewer frames, for less processor time.
     "dom.ipc.processPrelaunch.enabled": False,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.processCount": 1,
+    "fission.autostart": False,
+    "layout.frame_rate": 5,
+    "ui.prefersReducedMotion": 1,
     "network.dns.disabled": True,  # so that it can call nobody; the tests' servers have no names
     "network.proxy.type": 0,
 }
