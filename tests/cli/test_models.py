@@ -30,6 +30,7 @@ def test_one_language_lists_all_its_pairs_and_a_guess_is_called_one(run, nothing
     assert {"en-pt", "de-pt", "ja-pt"} <= {row[0] for row in table(run("models", "--to", "pt")[1])}
     assert {"en-pt", "pt-en"} <= {row[0] for row in table(run("models")[1])}
     assert "af to de is outside" in run("models", "--from", "af", "--to", "de")[2]
+    assert "en to en-GB is outside" in run("models", "--from", "en", "--to", "en-GB")[2]
 
 
 def test_a_cached_model_shows_its_own_size_and_licence(run):

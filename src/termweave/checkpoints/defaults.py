@@ -32,6 +32,11 @@ class Leg(NamedTuple):
     def pair(self) -> Pair:
         return self.source, self.target
 
+    @property
+    def is_guess(self) -> bool:
+        """The table has no model for the pair, so the default is only the usual name."""
+        return self.is_default and not any(_listed(*map(language, self.pair)))
+
     def __str__(self) -> str:
         return f"{self.source} to {self.target} with {' + '.join(map(str, self.models))}"
 

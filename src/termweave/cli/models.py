@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import ceil
 from typing import Annotated
 
 from typer import Exit, Option
@@ -55,11 +56,11 @@ def _rows(source: str, target: str, models: Sequence[str], via: str | None) -> l
         step = "-".join(leg.pair) if len(legs) > 1 else "direct"
         for name in map(str, leg.models):
             facts = facts_of(name, leg.pair)
-            size = f"{'' if facts.is_here else 'about '}{facts.size / 1e6:,.0f} MB" if facts.size else "unknown"
+            size = f"{'' if facts.is_here else 'about '}{ceil(facts.size / 1e6):,} MB" if facts.size else "unknown"
             rows.append(
                 (f"{source}-{target}", step, name, size, facts.licence or "unknown", "yes" if facts.is_here else "no")
             )
-        if leg.is_default and not facts.is_here and not set(map(language, leg.pair)) <= languages():
+        if leg.is_guess and not facts.is_here:
             say(f"{leg.source} to {leg.target} is outside termweave's table: its model is a guess, and may not exist.")
     return rows
 

@@ -60,7 +60,8 @@ def with_preview(
         drawn = zipf_sentences(common_words(checkpoint, language), max(0, _PROBES - len(sentences)), 10)
         return fit_preview(network, [probe(tokens, frame) for tokens in [*drawn, *sentences]])
 
-    key = f"{_key(checkpoint, network.target)}-preview-{frame.key}-{zlib.crc32(repr(list(sentences)).encode()):08x}"
+    probes = repr(list(sentences) or (language and language.code))  # one frame may serve many source languages
+    key = f"{_key(checkpoint, network.target)}-preview-{frame.key}-{zlib.crc32(probes.encode()):08x}"
     preview = store.cached("engines", key, fit, "Fitting a quick output layer")
     return Engine(replace(network, arrays=network.arrays | preview))
 
