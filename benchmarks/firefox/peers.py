@@ -1,6 +1,7 @@
 """Greedy translation by the two other programs that run these models."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -24,8 +25,14 @@ def marian(model: Path, vocabularies: Sequence[Path], lines: Sequence[str], opti
     )
 
 
-def fxtranslate(folder: Path, lines: Sequence[str], shortlist: bool = True) -> list[str]:
+def fxtranslate(folder: Path, lines: Sequence[str]) -> list[str]:
+    """It leaves byte pieces such as <0xC3> in its output. They are decoded here, so that they cost it no BLEU."""
     from fxtranslate import Translator
 
     model, vocabulary, lists = (next(folder.glob(name)).read_bytes() for name in ("model.*", "vocab.*", "lex.*"))
-    return list(map(Translator(model, vocabulary, vocabulary, lists if shortlist else None).translate, lines))
+    found = map(Translator(model, vocabulary, vocabulary, lists).translate, lines)
+    return [re.sub(r"(<0x..>)+", lambda run: _decoded(run[0]), text) for text in found]
+
+
+def _decoded(pieces: str) -> str:
+    return bytes.fromhex(re.sub("<0x|>", "", pieces)).decode(errors="replace")

@@ -10,11 +10,13 @@ import pytest
 from support.checkpoints import FIREFOX
 
 from termweave import Glossary, Translator
-from termweave.backends.protocol import Request, ask
+from termweave.backends.local.direction import Direction
+from termweave.backends.protocol import Phrase, Request, ask
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.decoding import AlignmentLayer
 from termweave.engine.loading import load_engine
 from termweave.errors import ModelError
+from termweave.languages import language_of
 from termweave.models.loading import load_model
 from termweave.text.subwords import decode
 
@@ -81,6 +83,15 @@ def test_a_term_and_a_prefix_need_not_be_in_the_shortlist(student):
     assert drafts(student, [Request(text, prefix="Die Bäckerin")]) == ["Die Bäckerin kann die rote Tür öffnen."]
 
 
+def test_with_two_vocabularies_the_text_is_listed_in_the_targets_tokens(tmp_path):
+    shutil.copytree(FIREFOX / "two-vocabularies", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "lex.bin").write_bytes(struct.pack("<6Q", 0xF11A48D5013417F5, 0, 0, 0, 321, 0) + bytes(8 * 321))
+    checkpoint, text = load_checkpoint(tmp_path, PAIR), "Edna sees X1."
+    direction = Direction(checkpoint, None, checkpoint.frame(*PAIR), language_of("de"))
+    copy = checkpoint.target_vocabulary.encode(text).tokens
+    assert set(direction.job_for(Request(text))[0].source.candidates) == {*copy, direction.frame.end}
+
+
 def test_the_trained_head_follows_a_verb_to_the_end(student):
     assert student._backend.calibration.alignment_layer == AlignmentLayer(1, lag=1)
     [result] = student.translate(["The teacher can open the red door."])
@@ -94,6 +105,14 @@ def test_a_rare_letter_is_spelled_in_bytes_and_a_rare_sign_is_kept_from_the_mode
     assert decode(vocabulary, encoded.tokens) == (text, list(encoded.spans))
     assert decode(vocabulary, vocabulary.encode("箱").tokens[:-1])[0] == "\ufffd"
     assert student.translate(["The cat sees the 🚪."])[0].text == "Die Katze sieht die 🚪."
+
+
+def test_a_retry_after_a_broken_letter_writes_bytes_only_for_a_term(student):
+    phrase = Phrase((17, 21), ("Öllampe",), required=True)
+    request = Request("The cat sees the door.", (phrase,), without_unknown=True)
+    direction = student._backend.direction
+    assert direction.checkpoint.target_vocabulary.pieces.index("<0xC3>") in direction.job_for(request)[0].banned
+    assert "Öllampe" in drafts(student, [request])[0]
 
 
 def test_marians_own_number_for_the_int8_type_is_read_too(folder):
@@ -147,6 +166,7 @@ def test_a_cut_or_foreign_file_is_named(folder, name, packed):
     [
         (b"dec-cell: ssru", b"dec-cell: lstm", "dec-cell: 'lstm' is not supported"),
         (b"postprocess: dan", b"postprocess: da ", "transformer-postprocess: 'da' is not supported"),
+        (b"attention-mask: default", b"attention-mask: alibi  ", "transformer-attention-mask: 'alibi' is not"),
         (b"enc-depth: 2", b"enc-depth: 1", "encoder_l2_.* belongs to a kind of network"),
         (b"transformer-dim-ffn: 64", b"transformer-dim-ffn: 32", "don't fit its configuration"),
         (b"transformer-heads: 4", b"transformer-heads: 5", "5 heads don't divide"),

@@ -100,7 +100,7 @@ Encoding = Annotated[
 ]
 Models = Annotated[
     list[str] | None,
-    Option("--model", metavar="NAME|DIR", help="A Hugging Face name or a folder; several make an ensemble."),
+    Option("--model", metavar="NAME|DIR", help="A Hugging Face name, a folder, or firefox; several make an ensemble."),
 ]
 Glossaries = Annotated[
     list[Path] | None,

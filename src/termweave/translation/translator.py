@@ -64,7 +64,7 @@ class Translator:
         shortcuts: bool = True,
         endpoint: str | Endpoint | None = None,
     ) -> "Translator":
-        """`model` is a Hugging Face name or a folder, or several for an ensemble; without one, the pair's default.
+        """`model` is a Hugging Face name, a folder or "firefox", or several for an ensemble; by default the pair's own.
 
         A language may be left out where the model leaves no choice. With `via`, text goes through that language, and
         two models take a step each. Without `shortcuts`, search keeps its full beam, the output layer scores every

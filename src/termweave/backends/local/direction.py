@@ -19,7 +19,7 @@ from termweave.search.allocators import Allocator
 from termweave.search.constraints import Constraint
 from termweave.search.jobs import Job
 from termweave.text.edits import span_array
-from termweave.text.subwords import Span, Vocabulary
+from termweave.text.subwords import BYTE_PIECES, Span, Vocabulary
 
 _MOST_FORMS = 12  # of a required phrase
 
@@ -50,6 +50,13 @@ class Direction:
         return self.checkpoint.source_vocabulary.pieces == self.checkpoint.target_vocabulary.pieces
 
     @cached_property
+    def _unknown_makers(self) -> Tokens:
+        """The unknown token, and bytes that may not add up to a character."""
+        vocabulary = self.checkpoint.target_vocabulary
+        partial = (token for token, piece in enumerate(vocabulary.pieces) if not BYTE_PIECES.get(piece, b"").isascii())
+        return vocabulary.unknown, *partial
+
+    @cached_property
     def continues_word(self) -> NDArray[np.bool_]:
         pieces = self.checkpoint.target_vocabulary.pieces
         return np.array([self.target.continues_word(piece) for piece in pieces])
@@ -76,7 +83,7 @@ class Direction:
             source,
             self.frame.end,
             longest_translation(len(spans)),
-            self.frame.banned + (vocabulary.unknown,) * request.without_unknown,
+            self.frame.banned + (self._unknown_makers if request.without_unknown else ()),
             tuple(constraints),
             tuple(word for word in banned_words if not any(occurrences(word, tokens) for tokens in needed)),
             allocator,

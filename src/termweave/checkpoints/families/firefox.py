@@ -46,6 +46,8 @@ _SUPPORTED: dict[str, tuple[Any, ...]] = {
     "transformer-postprocess-top": ("",),
     "transformer-tied-layers": ([],),
     "transformer-train-position-embeddings": (False,),
+    "transformer-disable-position-embeddings": (False,),
+    "transformer-attention-mask": ("default",),
     "right-left": (False,),
 }
 _RENAMES = (
