@@ -20,11 +20,11 @@ from huggingface_hub import snapshot_download
 from quality import PLACEHOLDER, read_lines, save
 from safetensors.torch import load_file
 
-from termweave import Endpoint, Glossary, Translator
+from termweave import Context, Endpoint, Glossary, Translator
 from termweave.evaluation.quality import chrf
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-PARALLEL = 64  # from 32 tokens a step, llama.cpp multiplies with BLAS, which is much faster in a portable build
+PARALLEL = 8
 # Model-labelled: nouns that are common in a browser and a mail program.
 TERMS = {
     **{"account": "Konto", "address": "Adresse", "attachment": "Anhang", "bookmark": "Lesezeichen"},
@@ -36,7 +36,7 @@ TERMS = {
 
 
 def convert(path: Path) -> None:
-    """To GGUF, in float32. llama.cpp's own converter is not among its packaged programs."""
+    """To GGUF, in Q8_0, as people run it. llama.cpp's own converter is not among its packaged programs."""
     folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "*.safetensors"]))
     config, tokenizer, chat = (
         json.loads((folder / f"{name}.json").read_text()) for name in ("config", "tokenizer", "tokenizer_config")
@@ -67,7 +67,8 @@ def convert(path: Path) -> None:
         weights = tensor.float().numpy()
         if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbours, and transformers a head's halves
             weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights)
+        kind = gguf.GGMLQuantizationType["Q8_0" if weights.ndim == 2 else "F32"]
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(weights, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -79,7 +80,8 @@ def llama_server(program: str, model: Path, log: Path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", port, "-t", 1, "-np", PARALLEL]
-    command += ["-c", 768 * PARALLEL, "-ctk", "f32", "-ctv", "f32", "-fa", "off", "--cache-ram", 0]
+    command += ["-c", 1024 * PARALLEL, "-fa", "off", "--cache-ram", 0]
+    command += ["--reverse-prompt", "</text>"]  # past which this model rambles on to the limit, at twice the cost
     with log.open("w") as file, subprocess.Popen(list(map(str, command)), stdout=file, stderr=file) as process:
         try:
             while "listening" not in log.read_text() and process.poll() is None:
@@ -114,7 +116,8 @@ def main() -> None:
         translator = Translator.load(
             "smollm2", source="en", target="de", endpoint=Endpoint(url, parallel=PARALLEL, timeout=3600)
         )
-        results = translator.translate([one["source"] for one in records], glossary)
+        alone = [Context()] * len(records)  # the chosen strings aren't each other's neighbours
+        results = translator.translate([one["source"] for one in records], glossary, contexts=alone)
     save(options.out / "translations.jsonl", records, results)
 
     marked = [one for one in results if PLACEHOLDER.search(one.source)]
@@ -131,7 +134,7 @@ def main() -> None:
         if re.search(rf"(?i)\b{source}(e?s)?\b", PLACEHOLDER.sub(" ", one.source))
     )
     kinds = Counter(kind for one in results for kind in {notice.kind for notice in one.warnings} or {"none"})
-    print(f"strings: {len(results)}, in {log.read_text().count('POST /v1/chat/completions')} requests")
+    print(f"strings: {len(results)}, in {log.read_text().count('stop processing')} requests")
     print(f"strings that keep all their placeholders and tags: {kept} of {len(marked)}")
     print(f"terms: {dict(terms)}\nstrings by their warnings: {dict(kinds.most_common())}")
     print(f"chrF: {chrf([one.text for one in results], [one['reference'] for one in records])}")

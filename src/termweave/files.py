@@ -1,5 +1,6 @@
 """Reading files within a limit, writing them atomically, and the user's folders."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -72,6 +73,14 @@ def _draft_of(destination: Path) -> Iterator[BinaryIO]:
         draft.replace(destination)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that killed runs left of a file, or of any file in a folder. Nothing may be writing it."""
+    ending, real = f".{'[0-9a-f]' * 8}.part", Path(os.path.realpath(path))
+    for draft in real.rglob(f".*{ending}") if real.is_dir() else real.parent.glob(f".{glob.escape(real.name)}{ending}"):
+        with suppress(OSError):
+            draft.unlink()
 
 
 def user_folder(kind: Literal["data", "cache"]) -> Path:

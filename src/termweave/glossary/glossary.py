@@ -168,6 +168,13 @@ def key_of(source: str) -> str:
     return " ".join(words(source)).casefold()
 
 
+def beyond(base: Glossary, layered: Glossary | None) -> Glossary:
+    """What `Glossary.layered` has put on top of `base`."""
+    glossary = Glossary.layered(layered)
+    glossary._layers = tuple(layer for layer in glossary._layers if layer not in base._layers)
+    return glossary
+
+
 def revised(glossary: Glossary, sources: Collection[str], entries: Iterable[Entry]) -> Glossary:
     """A copy of an unlayered glossary, in which `entries` are all that these source terms have.
 

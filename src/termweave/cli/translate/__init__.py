@@ -1,8 +1,8 @@
 """`termweave translate`."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
@@ -11,6 +11,7 @@ from termweave.cli import options
 from termweave.cli.outputs import STDIN, STDOUT, Guard
 from termweave.cli.translate.files import check_kind, translate_file, translate_folder
 from termweave.cli.translate.lines import read_input, translate_lines
+from termweave.cli.translate.long_jobs import check_cluster, check_resumable, long_job, state_file, take_up
 from termweave.cli.translate.session import Session
 from termweave.corpora.records import is_json_lines
 from termweave.errors import InputError
@@ -51,6 +52,10 @@ def command(
     device: options.Device = "cpu",
     threads: options.Threads = None,
     shortcuts: options.Shortcuts = True,
+    resume: Annotated[bool, Option("--resume", help="Save progress beside the output, and go on from there.")] = False,
+    ray: Annotated[
+        str | None, Option(metavar="local|ADDRESS", help="Share the work out on Ray: here, or on a cluster.")
+    ] = None,
     endpoint: options.EndpointUrl = None,
     prompt: options.PromptFile = None,
     parallel: options.Parallel = None,
@@ -78,12 +83,17 @@ def command(
     if n_best > 1 and server:
         raise InputError("--n-best doesn't work with an endpoint, which gives one translation")
     guard = Guard(*references, models=None if server else model)
+    if resume:
+        check_resumable(file, output)
     if not folder:
         output = _claim_outputs(guard, file, output, report)
+    if ray:
+        check_cluster(ray, server is not None, by_line and not (file and file.is_file()))
     lines = read_input(file, has_records) if by_line else None
 
-    loading = {"precision": precision, "device": device, "threads": threads, "shortcuts": shortcuts}
-    translator = options.load_translator(model, source, target, via, endpoint=server, **loading)
+    loading: dict[str, Any] = {"via": via, "precision": precision, "device": device, "shortcuts": shortcuts}
+    own = (loading | {"device": "cpu"}) if ray else loading  # only the workers need a GPU
+    translator = options.load_translator(model, source, target, threads=threads, endpoint=server, **own)
     pair = translator.source, translator.target
     settings = {"terms": terms, "beam": beam, "n_best": n_best, "formality": formality}
     session = Session(translator, options.load_glossaries(glossary, *pair), settings, overwrite)
@@ -92,16 +102,22 @@ def command(
         from termweave.translation.memory import TranslationMemory
 
         session.memory = TranslationMemory.load(memory, *pair)
-    failures = 0
-    with open_report(report, *pair) if report else nullcontext() as session.report:
-        if folder:
-            failures = translate_folder(session, folder, output, format, guard, report)
-        elif lines:
-            translate_lines(session, lines, output)
-        else:
-            translate_file(session, file, output, format)
-    if failures:
-        raise Exit(2)
+    with ExitStack() as job:
+        if resume or ray:
+            state = state_file(file, output) if resume else None
+            job.enter_context(long_job(session, model, loading, state, ray, threads))
+        if resume:
+            take_up(session, file, memory or (), (format, encoding), output, report)
+        failures = 0
+        with open_report(report, *pair) if report else nullcontext() as session.report:
+            if folder:
+                failures = translate_folder(session, folder, output, format, guard, report)
+            elif lines:
+                translate_lines(session, lines, output)
+            else:
+                translate_file(session, file, output, format)
+        if failures:  # which keeps the job's state, for when the files are mended
+            raise Exit(2)
 
 
 def _claim_outputs(guard: Guard, file: Path | None, output: Path | None, report: Path | None) -> Path | None:

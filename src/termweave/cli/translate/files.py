@@ -5,7 +5,10 @@ import shutil
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from termweave import documents
 from termweave.cli.console import STANDARD_INPUT, progress, say
@@ -17,6 +20,9 @@ from termweave.errors import InputError
 from termweave.languages.codes import base, recognise
 from termweave.translation.documents import translate_document
 from termweave.translation.results import Translation
+
+if TYPE_CHECKING:
+    from termweave.translation.memory import Streams
 
 _TEXT_EXTENSIONS = ("", "text", "src", "source")
 _OTHER_KIND, _CONFIGURATION = "files of another kind", "a program's settings"
@@ -54,7 +60,7 @@ def translate_folder(
         outcomes["failed"] += 1
         say(f"termweave: {error if isinstance(error, InputError) else f'{error.filename}: {error.strerror}'}")
 
-    paths = list(_files(folder, output, fail))
+    paths = list(files_in(folder, output, fail))
     if not any(documents.format_of(path) for path in paths):
         raise InputError(f"holds no documents; the formats are {', '.join(documents.FORMATS)}", folder)
     in_place = folder.resolve() == output.resolve()
@@ -62,6 +68,14 @@ def translate_folder(
     guard.protect(*(() if in_place else paths))
     guard.claim(report)
     session.syntax = {**session.syntax, "anchors": documents.linked_anchors(paths)}
+    if session.cluster:
+        make_folder(output)
+        with session.cluster() as cluster:
+            for path in paths:
+                with suppress(InputError, OSError):  # reported below
+                    if document := _choose(session, path, format)[0]:
+                        _show(session, cluster, document)
+        session = replace(session, cluster=None)
     for path in paths:
         relative = path.relative_to(folder)
         try:
@@ -85,6 +99,14 @@ def translate_folder(
     for reason, relatives in left.items():
         say(f"{folder}: left untranslated, as {reason}: {', '.join(_names(relatives))}")
     return outcomes["failed"]
+
+
+def make_folder(output: Path) -> Path:
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"can't be made a folder: {error.strerror}", output) from error
+    return output
 
 
 def _choose(session: Session, path: Path, format: str | None) -> tuple[Document | None, str]:
@@ -117,7 +139,7 @@ def _names(paths: Iterable[Path]) -> Iterator[str]:
             yield f"{more:,} more {extension or 'without an extension'}"
 
 
-def _files(folder: Path, output: Path, fail: Callable[[OSError], None]) -> Iterator[Path]:
+def files_in(folder: Path, output: Path, fail: Callable[[OSError], None]) -> Iterator[Path]:
     """Without hidden files, Word's lock files, and an output folder that lies inside."""
     for parent, folders, names in os.walk(folder, onerror=fail):
         visible = (name for name in sorted(folders) if not name.startswith("."))
@@ -140,6 +162,11 @@ def _load(session: Session, path: Path | None, format: str | None) -> Document:
     return documents.read(data, STANDARD_INPUT, format, **options)
 
 
+def _show(session: Session, cluster: "Streams", document: Document) -> None:
+    unwritten = replace(document, render=lambda context: b"")
+    translate_document(unwritten, cluster, session.glossary, session.memory, **session.settings)
+
+
 def _translate(session: Session, document: Document, output: Path | None, place_prefix: str = "") -> None:
     name, translator = str(document.name), session.translator
     declared = recognise(document.source_language or "")
@@ -151,8 +178,14 @@ def _translate(session: Session, document: Document, output: Path | None, place_
     else:
         opened = open_translation(output, is_own=len(document.pending) == len(document.segments))
     # The output is opened first, so that a path that can't be written costs no translation.
-    with opened as file, progress(name) as show:
-        done = translate_document(document, translator, session.glossary, session.memory, show, **session.settings)
+    with opened as file:
+        if session.cluster:
+            with session.cluster() as cluster:
+                _show(session, cluster, document)
+        with progress(name) as show:
+            done = translate_document(
+                document, session.streams, session.glossary, session.memory, show, **session.settings
+            )
         file.write(done.data)
         file.flush()
     with session.reporting(name, place_prefix) as report:

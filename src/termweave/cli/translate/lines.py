@@ -2,14 +2,15 @@
 
 import json
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from io import BufferedIOBase
 from itertools import count, tee
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast
 
 from termweave.backends.protocol import Context
 from termweave.cli.console import STANDARD_INPUT, progress
@@ -24,6 +25,9 @@ from termweave.translation.prepare.context import neighbours
 from termweave.translation.prepare.segments import check_text
 from termweave.translation.results import Translation
 
+if TYPE_CHECKING:
+    from termweave.translation.memory import Streams
+
 
 class Line(NamedTuple):
     number: int
@@ -34,7 +38,8 @@ class Line(NamedTuple):
 
 class Input(NamedTuple):
     name: str
-    batches: Iterable[Iterable[Line]]  # one is answered before the next is read, as its sender may be waiting
+    # One batch is answered before the next is read, as its sender may be waiting. A file can be read again.
+    batches: Callable[[], Iterable[Iterable[Line]]]
     total: int | None
 
 
@@ -52,32 +57,46 @@ def read_input(file: Path | None, has_records: bool) -> Input:
 
     if file is None:
         numbers, pieces = count(1), decode_stream(cast(BufferedIOBase, sys.stdin.buffer), name)
-        return Input(name, (list(parse(texts, numbers)) for texts in split_lines(pieces, name) if texts), None)
+        return Input(name, lambda: (list(parse(texts, numbers)) for texts in split_lines(pieces, name) if texts), None)
     total = sum(1 for _ in parse(read_lines(file), count(1))) if file.is_file() else None
-    return Input(name, [parse(read_lines(file), count(1))], total)
+    return Input(name, lambda: [parse(read_lines(file), count(1))], total)
 
 
 def translate_lines(session: Session, given: Input, output: Path | None) -> None:
-    stream = partial(session.memory.stream, session.translator) if session.memory else session.translator.stream
+    with open_translation(output) as file:
+        if session.cluster:
+            with session.cluster() as cluster:
+                deque(_translations(session, cluster, given), maxlen=0)
+        _write(session, given, file)
+
+
+def _write(session: Session, given: Input, file: BinaryIO) -> None:
     done = count(1)
     with (
-        open_translation(output) as file,
         session.reporting(given.name) as report,
         progress(given.name, shown=not file.isatty()) as show,  # on a terminal, the translations show the progress
+        closing(_translations(session, session.streams, given)) as translations,
     ):
-        for batch in given.batches:
-            lines, for_texts, for_terms, for_contexts = tee(batch, 4)
-            glossaries = (Glossary.layered(session.glossary, line.terms) for line in for_terms)
-            texts, contexts = (line.source for line in for_texts), _contexts(for_contexts)
-            results = stream(texts, glossaries, contexts=contexts, **session.settings)
-            with closing(results) if isinstance(results, Generator) else nullcontext():
-                for result, line in zip(results, lines, strict=True):
-                    text = _output_line(line, result, session.settings["n_best"])
-                    file.write(text.encode(errors="backslashreplace") + b"\n")
-                    file.flush()
-                    warnings = (*result.warnings, *code_changes(line.source, result))
-                    report(replace(result, warnings=warnings), f"line {line.number}")
-                    show(next(done), given.total)
+        for result, line in translations:
+            text = _output_line(line, result, session.settings["n_best"])
+            file.write(text.encode(errors="backslashreplace") + b"\n")
+            file.flush()
+            warnings = (*result.warnings, *code_changes(line.source, result))
+            report(replace(result, warnings=warnings), f"line {line.number}")
+            show(next(done), given.total)
+
+
+def _translations(
+    session: Session, streams: "Streams", given: Input
+) -> Generator[tuple[Translation, Line], None, None]:
+    stream = partial(session.memory.stream, streams) if session.memory else streams.stream
+    for batch in given.batches():
+        lines, for_texts, for_terms, for_contexts = tee(batch, 4)
+        glossaries = (Glossary.layered(session.glossary, line.terms) for line in for_terms)
+        texts, contexts = (line.source for line in for_texts), _contexts(for_contexts)
+        results = stream(texts, glossaries, contexts=contexts, **session.settings)
+        with closing(results) if isinstance(results, Generator) else nullcontext():
+            yield from zip(results, lines, strict=True)
 
 
 def _contexts(lines: Iterable[Line]) -> Iterator[Context]:

@@ -1,7 +1,7 @@
 """What all the inputs of one `termweave translate` share."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ from termweave.translation.results import Translation
 from termweave.translation.translator import Translator
 
 if TYPE_CHECKING:
-    from termweave.translation.memory import TranslationMemory
+    from termweave.bulk.job import Job
+    from termweave.translation.memory import Streams, TranslationMemory
 
 _SHOWN_WARNINGS = 10  # of one file; a report holds them all
 
@@ -26,6 +27,13 @@ class Session:
     memory: "TranslationMemory | None" = None
     report: Report | None = None
     syntax: Mapping[str, Any] = field(default_factory=dict)  # for `documents.read`
+    job: "Job | None" = None
+    # All the input goes through this first, and is then in the job's store.
+    cluster: "Callable[[], AbstractContextManager[Streams]] | None" = None
+
+    @property
+    def streams(self) -> "Streams":
+        return self.job or self.translator
 
     @contextmanager
     def reporting(self, name: str, place_prefix: str = "") -> Iterator[Callable[[Translation, str], None]]:
