@@ -10,6 +10,7 @@ from termweave.decoding import Source
 from termweave.engine.kernels import compiler, products
 from termweave.engine.kernels.target import Processor, Target, this_processor
 from termweave.engine.loading import load_engine
+from termweave.engine.network import step_orders
 from termweave.engine.packing import by_input, pack_linear, quantise_weights
 from termweave.search.beam import search
 from termweave.search.jobs import Job, Settings
@@ -26,10 +27,13 @@ def multiply(processor, levels, matrix, sparse):
     (rows, inputs), outputs = levels.shape, len(matrix)
     y, ranges = np.zeros((rows, outputs), np.float32), np.tile(np.float32([1, 0]), (rows, 1))
     extra = (
-        (np.ascontiguousarray(by_input(weights)), np.zeros((rows, inputs + 1), np.int32)) if sparse else (None, None)
+        (np.ascontiguousarray(by_input(weights)), np.zeros((rows, products.list_size(inputs)), np.int32))
+        if sparse
+        else (None, None)
     )
-    program = compiler.Program(compiler.load_library(Target(processor, HEAD_WIDTH, True)))
-    program.add(products.multiply, levels, ranges, inputs, weights, columns, outputs, y, 0, *extra)
+    target = Target(processor, HEAD_WIDTH, True)
+    program, orders = compiler.Program(compiler.load_library(target)), step_orders(target, weights)
+    program.add(products.multiply, levels, ranges, inputs, weights, orders, columns, outputs, y, 0, -np.inf, *extra)
     program.run(rows)
     return y
 
@@ -40,10 +44,13 @@ def extreme_products(processor):
     matrix = rng.normal(size=(128, 192)).astype(np.float32)
     matrix[0], matrix[1], matrix[2, :2] = 1, -1, (50, 50)
     integers = quantise_weights(matrix)[0].T.astype(np.int64)
+    worst = np.uint8(255) * np.vstack([integers.T > 0, integers.T < 0])  # for each output
+    yield multiply(processor, worst, matrix, False), worst @ integers
     for rows in (1, 2, 3, 4, 5, 13):
         levels = rng.integers(0, 256, (rows, 192), np.uint8)
         levels[0] = 255
         few = levels * (rng.random(levels.shape) < 0.04)
+        few[0] = 255 * (rows > 12)  # the longest list, among rows that are sparse enough together
         for x, sparse in ((levels, False), (levels, True), (few, True)):
             yield multiply(processor, x, matrix, sparse), x @ integers
 

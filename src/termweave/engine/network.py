@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from termweave.checkpoints.description import TransformerDescription, relative_buckets, sinusoids
 from termweave.decoding import Floats, Ints, Tokens, check_ids
-from termweave.engine.kernels import attention, products, rows
-from termweave.engine.kernels.compiler import Library, Program
+from termweave.engine.kernels import attention, pairing, products, rows
+from termweave.engine.kernels.compiler import Library, Program, load_library
 from termweave.engine.kernels.language import LANES
 from termweave.engine.kernels.target import Target
 from termweave.engine.packing import round_up, table_names
@@ -24,7 +24,7 @@ Watched = tuple[Floats | None, int]  # where the mean attention goes, and of how
 
 @dataclass(frozen=True)
 class Network:
-    """All that decodings share. Nothing in it is ever written to."""
+    """All that decodings share. None of its arrays is ever written to."""
 
     description: TransformerDescription
     target: Target
@@ -40,11 +40,29 @@ class Network:
     def attention_width(self) -> int:
         return round_up(self.description.heads * self.target.head_width)
 
+    @cached_property
+    def _orders(self) -> dict[str, Ints]:
+        return {}
+
+    def orders(self, layer: str) -> Ints:
+        """Of a linear layer's steps. They are found at its first use, which is quicker than reading them."""
+        if layer not in self._orders:
+            self._orders[layer] = step_orders(self.target, self.arrays[f"{layer}.weight"])
+        return self._orders[layer]
+
     def check_tokens(self, side: str, tokens: Ints | Tokens, lowest: int = 0) -> None:
         check_ids(f"a {side} token", tokens, getattr(self.description, f"{side}_vocabulary"), lowest)
 
     def table(self, user: str) -> NDArray[Any]:
         return self.arrays[f"{table_names(self.description)[user]}.table"]
+
+
+def step_orders(target: Target, weights: NDArray[Any]) -> Ints:
+    blocks, steps = weights.shape[:2]
+    orders, program = np.zeros((blocks, (1 + steps) * target.pairs_steps), np.int32), Program(load_library(target))
+    program.add(pairing.find_order, weights, steps, orders)
+    program.run(blocks * target.pairs_steps)
+    return orders
 
 
 def aligned(*shape: int, kind: Any = np.float32) -> NDArray[Any]:
@@ -60,16 +78,18 @@ class Products:
     def __init__(self, network: Network, row_count: int, widest: int) -> None:
         self._network = network
         self._levels, self._ranges = aligned(row_count, widest, kind=np.uint8), aligned(row_count, 2)
-        self._listed = aligned(row_count, widest + 1, kind=np.int32)
+        self._listed = aligned(row_count, products.list_size(widest), kind=np.int32)
 
-    def add(self, program: Program, x: Floats, outputs: dict[str, Floats], accumulate: bool = False) -> None:
+    def add(
+        self, program: Program, x: Floats, outputs: dict[str, Floats], accumulate: bool = False, relu: bool = False
+    ) -> None:
         """Several named layers that all read `x`, which is quantised once."""
         arrays, int8, width = self._network.arrays, self._network.target.int8, x.shape[1]
         if int8:
             program.add(products.quantise, x, width, self._levels, self._ranges)
         for name, y in outputs.items():
-            layer = arrays[f"{name}.weight"], arrays[f"{name}.columns"]
-            result = y.shape[1], y, accumulate, arrays.get(f"{name}.by_input"), self._listed
+            layer = arrays[f"{name}.weight"], self._network.orders(name), arrays[f"{name}.columns"]
+            result = y.shape[1], y, accumulate, 0.0 if relu else -math.inf, arrays.get(f"{name}.by_input"), self._listed
             program.add(products.multiply, self._levels if int8 else x, self._ranges, width, *layer, *result)
 
 
@@ -224,9 +244,11 @@ class Buffers:
     def _feed_forward(self, program: Program, layer: str) -> None:
         name = f"{layer}.feed_forward"
         gate = {} if self._gate is None else {f"{name}.gate": self._gate}
-        self._products.add(program, self._before(program, f"{name}_norm"), {f"{name}.inner": self._inner, **gate})
-        activation = list(rows.ACTIVATIONS).index(self._description.activation)
-        program.add(rows.activate, self._inner, self._inner.shape[1], activation, self._gate)
+        x, relu = self._before(program, f"{name}_norm"), self._description.activation == "relu" and not gate
+        self._products.add(program, x, {f"{name}.inner": self._inner, **gate}, relu=relu)
+        if not relu:
+            activation = list(rows.ACTIVATIONS).index(self._description.activation)
+            program.add(rows.activate, self._inner, self._inner.shape[1], activation, self._gate)
         self._add_to_residual(program, self._inner, f"{name}.outer", f"{name}_norm")
 
     def _before(self, program: Program, norm: str) -> Floats:

@@ -57,8 +57,8 @@ class OutputLayer:
             program.add(products.quantise, x, x.shape[1], inputs := aligned(*x.shape, kind=np.uint8), ranges)
         for first in range(0, columns.shape[1], output.STRETCH):
             own = np.ascontiguousarray(columns[:, first : first + output.STRETCH])
-            part = weights[first // LANES :], own, own.shape[1]
-            program.add(products.multiply, inputs, ranges, x.shape[1], *part, logits, False, None, None)
+            part = weights[first // LANES :], self._network.orders(layer)[first // LANES :], own, own.shape[1]
+            program.add(products.multiply, inputs, ranges, x.shape[1], *part, logits, False, -np.inf, None, None)
             yield logits, own.shape[1], first
 
     @cached_property

@@ -22,6 +22,12 @@ def _add_products(instruction: str, total: Cell, left: Value, right: Value) -> N
     total.value = call(f"llvm.aarch64.neon.{instruction}.v4i32.v16i8", total.value.code.type, total.value, *factors)
 
 
+def dot_low_levels(total: Value, levels: Value, weights: Value) -> Value:
+    """For levels below 128, which are the same as signed bytes."""
+    _add_products("sdot", cell := Cell(total), levels, weights)
+    return cell.value
+
+
 def _weights(block: Pointer, k: Value, output: int) -> Value:
     """A lane for each of four outputs, with the weights of the four inputs from `k` on."""
     return block.vector(k * LANES + 4 * output, 4 * VECTOR).reinterpret(I32, VECTOR)

@@ -4,8 +4,10 @@ A query names its keys by a list of slots. So beams share their ancestors, the r
 sentences of any length run side by side without padding, and nothing in the pool is ever moved.
 """
 
+from collections.abc import Callable, Iterator
+
 from termweave.engine.kernels.arrays import FloatArray, IntArray, stored
-from termweave.engine.kernels.language import F32, LANES, Cell, Real, Value, loop, traced, when
+from termweave.engine.kernels.language import F32, LANES, Cell, Real, Value, loop, repeat_while, traced, when
 from termweave.engine.kernels.maths import choose, exp, filled, fold_each, larger, multiply_add, smaller, within
 from termweave.engine.kernels.target import Target
 
@@ -44,6 +46,29 @@ def recur(
             own[i], x[at] = cell, x.vector(at) + larger(cell, 0.0)
 
 
+def _rows_with_upcoming(
+    rows: Value, slot_lists: IntArray, list_size: Value, counts: IntArray
+) -> Iterator[tuple[Value, Callable[[Value], Value]]]:
+    """Each row, and for each place in its list a slot to prefetch.
+
+    A sentence's rows begin with the same slot, and share most others. So only its first row would wait for memory.
+    Instead they go through the next sentence's list together, at an even pace.
+    """
+    first, end = Cell(0), Cell(0)
+    with repeat_while(lambda: first.value < rows):
+        own = slot_lists[first.value * list_size]
+        with repeat_while(
+            lambda own=own: (end.value < rows) & slot_lists[smaller(end.value, rows - 1) * list_size].equals(own)  # type: ignore[misc]
+        ):
+            end.value += 1
+        following = smaller(end.value, rows - 1)
+        for row in loop(end.value, start=first.value):
+            pace = (counts[following] << 16) // ((end.value - first.value) * counts[row])
+            passed = (row - first.value) * counts[row]
+            yield row, lambda place: slot_lists[following * list_size + ((passed + place) * pace >> 16)]  # noqa: B023
+        first.value = end.value
+
+
 def attend(
     target: Target,
     rows: Value,
@@ -73,10 +98,12 @@ def attend(
     """
     head_width, stride = target.head_width, list_size + LANES
     parts, last = range(0, head_width, LANES), stride - 1  # a head's last score holds its peak, and then its share
-    for row in loop(rows):
+    wide = target.processor.instructions.startswith("avx512")
+    for row, upcoming in _rows_with_upcoming(rows, slot_lists, list_size, counts):
         slots, count = slot_lists + row * list_size, counts[row]
         for j in loop(count, _KEYS):
-            listed = (slots[smaller(j + ahead, count - 1)] for ahead in range(2 * _KEYS))
+            places = [smaller(j + ahead, count - 1) for ahead in range(_KEYS)]
+            listed = [*(slots[place] for place in places), *map(upcoming, places)]
             keys = [stored(target, pool) + slot * 2 * width for slot in listed]
             for head in loop(heads):
                 first, products = head * head_width, []
@@ -84,7 +111,6 @@ def attend(
                 for key, later in zip(keys, keys[_KEYS:], strict=False):
                     for i in range(0, head_width, 64 // key.size):
                         later.prefetch(first + i)
-                        key.prefetch(width + first + i)
                     products.append(filled(0.0))
                     for i, part in zip(parts, query, strict=True):
                         products[-1] = multiply_add(part, key.vector(first + i), products[-1])
@@ -112,13 +138,15 @@ def attend(
                 weights[j] = weight
                 total.value += weight
             weights[last] = traced(1.0) / total.value.fold()
-        together = -(-8 // len(parts))  # heads, for enough independent sums
+        together = -(-(8 if wide else 4) // len(parts))  # heads, for as many independent sums as the registers hold
         for first_head in loop(heads, together):
             some = [smaller(first_head + i, heads - 1) for i in range(together)]
             sums = [[Cell(filled(0.0)) for _ in parts] for _ in some]
             for j in loop(count):
-                values = stored(target, pool) + (slots[j] * 2 * width + width)
+                values, later = (stored(target, pool) + (slot * 2 + 1) * width for slot in (slots[j], upcoming(j)))
                 for head, cells in zip(some, sums, strict=True):
+                    for i in range(0, head_width, 64 // later.size):
+                        later.prefetch(head * head_width + i)
                     weight, value = scores[head * stride + j], values + head * head_width
                     for i, cell in zip(parts, cells, strict=True):
                         cell.value = multiply_add(value.vector(i), weight, cell.value)

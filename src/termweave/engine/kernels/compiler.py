@@ -16,7 +16,7 @@ from llvmlite import binding, ir
 from numpy.typing import NDArray
 
 from termweave.engine import store
-from termweave.engine.kernels import attention, output, products, rows, search
+from termweave.engine.kernels import attention, output, pairing, products, rows, search
 from termweave.engine.kernels.arrays import Pointer
 from termweave.engine.kernels.language import F32, I32, I64, Real, Value, loop, tracing
 from termweave.engine.kernels.target import Processor, Target
@@ -33,6 +33,7 @@ KERNELS: tuple[Kernel, ...] = (
     output.sift,
     output.rescore,
     output.conclude,
+    pairing.find_order,
     products.quantise,
     products.multiply,
     rows.embed,

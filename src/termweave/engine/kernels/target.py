@@ -53,6 +53,11 @@ class Target:
     int8: bool
 
     @property
+    def pairs_steps(self) -> bool:
+        """See pairing.py. Wider tiles span several blocks, and VNNI has nothing to widen."""
+        return self.int8 and self.processor.instructions == "avx2"
+
+    @property
     def halves(self) -> bool:
         """Whether caches and embeddings are float16, which halves their memory traffic."""
         return self.int8 and self.processor.has_halves
