@@ -20,18 +20,21 @@ TESTS = Path(long_jobs.__file__).parents[1]
 
 
 class Backwards:
-    """A pool to which everything travels as a pickle, and whose last chunk is done first."""
+    """A pool to which everything travels as a pickle, and whose last chunk is done first. A death loses a chunk."""
 
     def __init__(self):
-        self.rounds = []
+        self.rounds, self.deaths = [], 0
 
     def size(self):
         return 2
 
     def map(self, worker, chunks):
-        self.rounds.append(sum(map(len, chunks)))
+        self.rounds.append(sum(map(len, chunks.values())))
         worker, chunks = pickle.loads(pickle.dumps((worker, chunks)))
-        return map(worker, reversed(chunks))
+        if self.deaths:
+            self.deaths -= 1
+            chunks.popitem()
+        return ((number, worker(chunk)) for number, chunk in reversed(chunks.items()))
 
 
 @pytest.fixture
@@ -43,7 +46,7 @@ def pool(monkeypatch):
     return pool
 
 
-def test_two_nodes_give_a_plain_runs_bytes_though_a_worker_is_killed(translate):
+def test_two_nodes_give_a_plain_runs_bytes_though_one_is_killed_with_its_worker(translate):
     Path("in.jsonl").write_text(records(500))
     Path("regex.py").write_text("raise SystemExit('workers must not import from the current folder')")
     _, plain_said = translate("in.jsonl")
@@ -58,7 +61,7 @@ def test_two_nodes_give_a_plain_runs_bytes_though_a_worker_is_killed(translate):
     assert (done.returncode, done.stdout) == (0, "")
     assert take_outputs() == plain
     workers = list(Path("workers").iterdir())
-    assert len({one.stem for one in workers}) == 2 and len(workers) >= 3
+    assert len({one.stem for one in workers}) == 2
 
 
 @pytest.mark.parametrize("job", ["in.txt --n-best 2", "in.jsonl", "in/b/c.po", "in --memory memory.tsv"])
@@ -79,6 +82,14 @@ def test_a_job_goes_on_with_or_without_the_cluster(translate, pool, saved, first
     assert "the job goes on" in translate("in", "--resume", *second.split())[1]
     assert take_outputs() == plain
     assert len(saved) == len(dict(saved))
+
+
+def test_a_dead_workers_texts_are_sent_again_but_not_for_ever(translate, pool):
+    pool.deaths = 4
+    assert "the cluster translated 23 texts" in translate("in.txt", "--ray", "local")[1]
+    pool.deaths = 5
+    code, said = translate("in.txt", "--ray", "local")
+    assert (code, "died 5 times on the same texts" in said) == (2, True)
 
 
 def test_a_refused_text_fails_only_its_own_file(translate, pool):

@@ -1,4 +1,4 @@
-"""Runs `termweave ARGUMENTS` on a cluster of two nodes on loopback, and kills a worker with a chunk in its hands.
+"""Runs `termweave ARGUMENTS` on a cluster of two nodes on loopback, and kills the second while its worker has a chunk.
 
 Each process that is given a chunk leaves a file NODE.PID in the folder "workers".
 """
@@ -28,18 +28,20 @@ if __name__ == "__main__":
         from termweave.bulk import ray_pool
 
         cluster = Cluster()
-        cluster.add_node(resources={"TPU": 0}, include_dashboard=False)
-        second = cluster.add_node(resources={"TPU": 0}).node_id
+        quick = {"health_check_period_ms": 300}  # at noticing a dead node
+        cluster.add_node(resources={"TPU": 0}, include_dashboard=False, _system_config=quick)
+        second = cluster.add_node(resources={"TPU": 0})
+        doomed, raylet = second.node_id, second.all_processes["raylet"][0].process.pid
 
     class Mortal(ray_pool.Actor):
         def __call__(self, batch):
             node = ray.get_runtime_context().get_node_id()
-            is_doomed = node == second and second not in nodes()
             (WORKERS / f"{node}.{os.getpid()}").touch()
             while len(nodes()) < 2:  # or the first to start would do all the work
                 time.sleep(0.1)
             records = super().__call__(batch)
-            if is_doomed:
+            if node == doomed:
+                os.kill(raylet, signal.SIGKILL)
                 os.kill(os.getpid(), signal.SIGKILL)
             return records
 

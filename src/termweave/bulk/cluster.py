@@ -3,7 +3,7 @@
 Only texts and records travel, so the nodes need no shared storage, and a round bounds the memory that is used.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
@@ -12,6 +12,7 @@ from termweave.backends.protocol import Context
 from termweave.bulk.job import Job, installation
 from termweave.bulk.records import portable
 from termweave.bulk.worker import Chunk, Records, Worker
+from termweave.errors import ModelError
 from termweave.glossary.glossary import Glossary
 from termweave.text.markup import Marked, flatten
 from termweave.translation.results import Translation
@@ -21,6 +22,7 @@ from termweave.translation.translator import Glossaries
 _TEXT = 32
 _ROUND, _LARGEST_ROUND = 4 << 20, 256 << 20  # for each worker, whose start then hardly counts; and for all
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 10, 64 << 10
+_MOST_TRIES = 5  # of a chunk, so that one which kills every worker ends the job
 
 Progress = Callable[[], AbstractContextManager[Callable[[int, int | None], None]]]
 
@@ -29,8 +31,8 @@ class Pool(Protocol):
     def size(self) -> int:
         """How many workers it has room for now; at least one."""
 
-    def map(self, worker: Worker, chunks: Sequence[Chunk]) -> Iterator[Records]:
-        """In any order, so that no worker waits for a slower one."""
+    def map(self, worker: Worker, chunks: Mapping[int, Chunk]) -> Iterator[tuple[int, Records]]:
+        """In any order, so that no worker waits for a slower one. The chunks of a worker that died are left out."""
 
 
 class Cluster:
@@ -61,13 +63,17 @@ class Cluster:
     def flush(self) -> None:
         if not self._round:
             return
-        chunks, total = list(self._chunks()), self.translated + len(self._round)
+        chunks, total = dict(enumerate(self._chunks())), self.translated + len(self._round)
         self._round, self._size = {}, 0
         with self._progress() as show:
-            for records in self._pool.map(self._worker, chunks):
-                self._job.store.add(records)
-                self.translated += len(records)
-                show(self.translated, total)
+            for _ in range(_MOST_TRIES):
+                for number, records in self._pool.map(self._worker, chunks.copy()) if chunks else ():
+                    del chunks[number]
+                    self._job.store.add(records)
+                    self.translated += len(records)
+                    show(self.translated, total)
+        if chunks:
+            raise ModelError(f"the cluster's workers died {_MOST_TRIES} times on the same texts; they may lack memory")
         self._workers = self._pool.size()
 
     def _chunks(self) -> Iterator[Chunk]:

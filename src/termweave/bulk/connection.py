@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 from warnings import warn
@@ -70,7 +69,6 @@ def private_cluster() -> Iterator[None]:
 @contextmanager
 def connected(address: str, device: str, most_workers: int | None) -> Iterator["RayPool"]:
     os.environ |= _SETTINGS
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # at "error", each pool of actors prints a false alarm
     with private_cluster() if address == LOCAL else nullcontext():
         import ray
 
@@ -80,9 +78,8 @@ def connected(address: str, device: str, most_workers: int | None) -> Iterator["
         job = ray.job_config.JobConfig(_client_job=True)
         on_termination = signal.getsignal(signal.SIGTERM)
         try:
-            with _silenced():
-                options = own if address == LOCAL else {}
-                ray.init(address, job_config=job, logging_level=logging.ERROR, log_to_driver=False, **options)
+            options = own if address == LOCAL else {}
+            ray.init(address, job_config=job, logging_level=logging.ERROR, log_to_driver=False, **options)
         except Exception as error:  # Ray raises this very class when a node fails to start
             raise InputError(f"--ray {address}: {' '.join(str(error).split())}") from error
     try:
@@ -97,16 +94,3 @@ def connected(address: str, device: str, most_workers: int | None) -> Iterator["
         yield pool
     finally:
         ray.shutdown()
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """Ray's compiled core announces its log level as it starts, whatever that level is."""
-    standard_error = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(standard_error, 2)
-        os.close(standard_error)
