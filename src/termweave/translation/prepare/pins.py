@@ -139,7 +139,7 @@ def _unreadable(text: str, backend: Backend) -> Iterator[Pin]:
             continue
         shown, visible = respelled(word, can_read), "".join(filterfalse(is_invisible, word))
         is_ordinary = visible.isalpha() and (visible.islower() or (not found.start() and language.is_word(visible)))
-        if shown == visible:
+        if shown == visible and all(map(can_read, shown)):
             yield Pin(*found.span(), PinKind.RESPELLED, shown or " ")
         elif not shown or not all(map(can_read, shown)):
             yield Pin(*found.span(), PinKind.MASKED)
