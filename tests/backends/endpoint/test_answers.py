@@ -128,6 +128,26 @@ def test_a_lost_placeholder_is_asked_for_and_else_put_back(server):
     assert translate(server, "Open %s now.", "Öffne jetzt.") == ("Öffne %s jetzt.", ["placeholder"])
 
 
+@pytest.mark.parametrize(
+    ("source", "answer"),
+    [
+        ("Reply to %s", "{1}"),
+        ("Sort red before green", "Sort red before green"),
+        ("The file could not be opened.", "The text was translated into German."),
+    ],
+)
+def test_a_source_that_the_model_didnt_translate_stays_and_is_reported(server, source, answer):
+    text, kinds = translate(server, source, answer)
+    assert (text, kinds[0]) == (source, "untranslated")
+
+
+@pytest.mark.parametrize("source", ["<no name given>", "<no name for #%s>", "Use a < b here", "Press <- now"])
+def test_an_opening_angle_bracket_comes_back_as_it_was(server, source):
+    server.script = lambda asked: asked.text
+    translator = Translator.load("m", source="en", target="de", endpoint=server.url)
+    assert translator.translate([source])[0].text == source
+
+
 def test_tags_go_where_the_model_puts_them(server):
     source = '<i>Please <a href="x">delete</a></i> the <b>old file</b> today.'
     answer = "Die <g3>alte Datei</g3> heute <g1>bitte <g2> löschen </g2></g1>."

@@ -113,10 +113,16 @@ class AnswerReader:
         size, expected = _size(text), _size(self.request.text)
         growth = sum(_size(phrase.forms[0]) - (phrase.span[1] - phrase.span[0]) for phrase in given)
         is_short = expected >= 30 and size < 0.3 * (expected + min(growth, 0)) and not is_cut_off
-        return is_short or size > 3 * expected + max(growth, 0) + 40 or self._is_foreign(text, fewest=2)
+        is_wordless = self._has_words(self.request.text) and not self._has_words(text)
+        return is_short or is_wordless or size > 3 * expected + max(growth, 0) + 40 or self._is_foreign(text, fewest=2)
+
+    def _has_words(self, text: str) -> bool:
+        for copy in self.request.brief.copies:
+            text = text.replace(copy, "")
+        return any(map(str.isalpha, text))
 
     def _is_foreign(self, text: str, fewest: int = 1) -> bool:
-        """Mostly in the language of the prompt or of the source, and not merely copied from the source."""
+        """At least half in the language of the prompt or of the source, and not merely copied from the source."""
         others = {language_of("en"), self.source} - {self.target}
         given = " ".join([self.request.text, *(phrase.forms[0] for phrase in self.request.phrases)])
         copied = set(regex.findall(r"\p{L}+", given.lower()))
@@ -128,7 +134,7 @@ class AnswerReader:
             return other.is_word(word) and not self.target.is_word(word)
 
         foreign = sum(any(belongs(word, other) for other in others) for word in words)
-        return foreign >= fewest and 2 * foreign > len(words)
+        return foreign >= fewest and 2 * foreign + (foreign > 1) > len(words)
 
 
 def _size(text: str) -> int:

@@ -132,6 +132,10 @@ def _copies(draft: Draft, sentence: Sentence, backend: Backend) -> Iterator[Faul
     if sum(copied) < 0.4 * len(source) and b"\1\1\1" not in copied:
         return
     target = list(word_pattern.finditer(written))
+    is_echo = Capability.INSTRUCT in backend.capabilities and [found[0] for found in target] == source
+    if is_echo and sum(map(str.islower, source)) > 2:  # even if the target's dictionary has them all as loans
+        yield Fault(FaultKind.COPY, target=(target[0].start(), target[-1].end()))
+        return
 
     def is_foreign(word: str) -> bool:
         if backend.target.has_own_script and word.islower() and backend.source.is_word(word):
