@@ -137,7 +137,7 @@ def main() -> None:
     print(f"strings: {len(results)}, in {log.read_text().count('stop processing')} requests")
     print(f"strings that keep all their placeholders and tags: {kept} of {len(marked)}")
     print(f"terms: {dict(terms)}\nstrings by their warnings: {dict(kinds.most_common())}")
-    print(f"chrF: {chrf([one.text for one in results], [one['reference'] for one in records])}")
+    print(f"chrF: {chrf([one.text for one in results], [one['reference'] for one in records]).value:.1f}")
 
 
 if __name__ == "__main__":
