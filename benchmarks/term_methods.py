@@ -1,6 +1,6 @@
 """Compares the ways of giving a model terms. Prints Markdown tables, and resumes where it was stopped.
 
-    python benchmarks/term_methods.py DATA WORK [--parts multi30k tatoeba t5]
+    python benchmarks/term_methods.py DATA WORK [--parts masks multi30k tatoeba t5]
 
 DATA holds the folders that docs/results/term-vectors.md lists. WORK gets the models and the translations.
 """
@@ -19,30 +19,37 @@ from termweave.checkpoints.loading import load_checkpoint
 from termweave.evaluation.quality import bleu, chrf
 from termweave.evaluation.terms import listed_outcomes, term_accuracy
 from termweave.files import write_atomically
+from termweave.training.recipes.finetuning import TermSettings
 
 T5 = "google-t5/t5-small"
 LENGTHS = ("1", "2", "3", "4+")
 
-# Every variant takes the same updates from the same base, and is judged by its last weights.
+# Every variant takes the same updates from the same base, with the terms of `train`. Its last weights are judged.
 FURTHER = [
     "optimiser.kind=muon",
     "optimiser.rate=0.0025",
     "optimiser.weight_decay=0.1",
     "batch.tokens=2048",
+    "tuning.embeddings=all",
+    *(f"terms.{key}={json.dumps(value)}" for key, value in TermSettings().model_dump(exclude={"method"}).items()),
     "validation.at_start=false",
     "validation.times=1",
 ]
 VECTORS, NO_INFERENCE_MASK = "terms.method=vectors", "terms.inference_mask=false"
+NO_SUBSTITUTES = "terms.substituted=0"
+PAPER = [VECTORS, NO_SUBSTITUTES, NO_INFERENCE_MASK, "terms.mask_probability=1"]
 VARIANTS = {
     "plain": [],
     "switch": ["terms.method=switch"],
     "append": ["terms.method=append"],
     "termmind": ["terms.method=termmind"],
     "vectors": [VECTORS, "terms.training_mask=none", NO_INFERENCE_MASK],
-    "vectors-own": [VECTORS, "terms.training_mask=own", NO_INFERENCE_MASK],
     "vectors-all": [VECTORS, "terms.training_mask=all", NO_INFERENCE_MASK],
     "vectors-rehearsed": [VECTORS, "terms.training_mask=none"],
     "vectors-both": [VECTORS],
+    "paper-switch": ["terms.method=switch", NO_SUBSTITUTES],
+    "paper-unmasked": [*PAPER, "terms.training_mask=none"],
+    "paper-masked": [*PAPER, "terms.training_mask=own"],
 }
 
 
@@ -64,12 +71,20 @@ ALL_ROWS = [
     Row("append", "append", "append"),
     Row("TermMind", "termmind", "termmind"),
     Row("vectors", "vectors", "vectors"),
-    Row("vectors, training mask (own)", "vectors-own", "vectors"),
     Row("vectors, training mask (all)", "vectors-all", "vectors"),
     Row("vectors, inference mask", "vectors", "vectors", add_inference_mask=True),
     Row("vectors, inference mask rehearsed", "vectors-rehearsed", "vectors"),
     BOTH_MASKS,
     Row("vectors, both masks, DBA", "vectors-both", "vectors+dynamic"),
+]
+PAPERS_ROWS = [
+    PLAIN,
+    Row("paper: vectors", "paper-unmasked", "vectors"),
+    Row("paper: training mask", "paper-masked", "vectors"),
+    Row("paper: inference mask", "paper-unmasked", "vectors", add_inference_mask=True),
+    Row("paper: both masks", "paper-masked", "vectors", add_inference_mask=True),
+    Row("paper: Code-Switching", "paper-switch", "switch"),
+    Row("termweave: both masks", "vectors-both", "vectors"),
 ]
 
 
@@ -172,18 +187,25 @@ def print_table(title: str, rows: dict[str, list[dict]], language: str) -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def budget(corpus: Corpus, options: Namespace) -> str:
+    if options.base_steps:
+        return f"budget.steps={options.base_steps}"
+    return f"budget.minutes={options.minutes or corpus.minutes}"
+
+
 def compare(corpus: Corpus, rows: list[Row], options: Namespace) -> None:
     work, split = options.work / corpus.folder, corpus.dev if options.dev else corpus.test
-    settings = [*corpus.settings, f"budget.minutes={options.minutes or corpus.minutes}"]
+    settings = [*corpus.settings, budget(corpus, options)]
     base = learn(["train", "transformer-tiny"], corpus, work / "base", settings, options)
     records, results = read_records(options.data / corpus.terms_folder / f"{split}.jsonl")[: options.sentences], {}
     for row in rows:
         if row is not PLAIN and options.variants and row.variant not in options.variants:
             continue
         settings = [*FURTHER, f"budget.steps={options.steps or corpus.steps}", *VARIANTS[row.variant]]
-        model = learn(["finetune", str(base)], corpus, work / row.variant, settings, options)
+        folder = work / f"{row.variant}-{options.seed}"
+        model = learn(["finetune", str(base), "--seed", str(options.seed)], corpus, folder, settings, options)
         if row.add_inference_mask:
-            checkpoint, model = load_checkpoint(model), work / f"{row.variant}-masked"
+            checkpoint, model = load_checkpoint(model), work / f"{folder.name}-inference-mask"
             masked = replace(checkpoint, terms=replace(checkpoint.terms, inference_mask=True))
             write_folder(model, masked, corpus.source, corpus.target)
         results[row.title] = translated(model, corpus, records, row.terms, model / f"{split}-{row.terms}.jsonl")
@@ -192,8 +214,7 @@ def compare(corpus: Corpus, rows: list[Row], options: Namespace) -> None:
 
 def tune_t5(options: Namespace) -> None:
     corpus, work = MOZILLA, options.work / MOZILLA.folder
-    settings = [VECTORS, f"budget.minutes={options.minutes or corpus.minutes}"]
-    tuned = learn(["finetune", T5], corpus, work / "vectors", settings, options)
+    tuned = learn(["finetune", T5], corpus, work / "vectors", [VECTORS, budget(corpus, options)], options)
     split = corpus.dev if options.dev else corpus.test
     sides = (
         (options.data / corpus.folder / f"{split}.{language}").read_text("utf-8").splitlines()
@@ -210,7 +231,8 @@ def tune_t5(options: Namespace) -> None:
             [
                 ("t5-small", "off"),
                 ("t5-small", "switch"),
-                *(("fine-tuned", terms) for terms in ("off", "switch", "vectors", "auto")),
+                ("t5-small", "auto"),
+                *(("fine-tuned", terms) for terms in ("off", "vectors", "auto")),
             ],
         ),
     ]
@@ -226,6 +248,7 @@ def tune_t5(options: Namespace) -> None:
 
 def main() -> None:
     parts = {
+        "masks": lambda options: compare(MULTI30K, PAPERS_ROWS, options),
         "multi30k": lambda options: compare(MULTI30K, ALL_ROWS, options),
         "tatoeba": lambda options: compare(TATOEBA, [PLAIN, SWITCH, BOTH_MASKS], options),
         "t5": tune_t5,
@@ -236,6 +259,8 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, help="train only these, beside the plain model")
     parser.add_argument("--minutes", type=float, help="for each base model, and for t5-small")
+    parser.add_argument("--base-steps", type=int, help="updates in place of those minutes")
+    parser.add_argument("--seed", type=int, default=1, help="of the further updates")
     parser.add_argument("--steps", type=int, help="further updates for each variant")
     parser.add_argument("--sentences", type=int, help="translate only the first so many")
     parser.add_argument("--dev", action="store_true", help="judge on the validation sets, as when tuning")

@@ -62,6 +62,13 @@ class TermPair:
     start: int
     end: int
     target: Tokens
+    forms: tuple[Tokens, ...] = ()  # inflections that may be written for `target`
+
+    @property
+    def accepted(self) -> tuple[Tokens, ...]:
+        """Not a form that only adds an ending to another: the term is met by then, and the ending is the model's."""
+        forms = dict.fromkeys((self.target, *self.forms))
+        return tuple(form for form in forms if not any(form[:cut] in forms for cut in range(1, len(form))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +81,7 @@ class Source:
 
     @property
     def term_targets(self) -> list[int]:
-        return sorted({token for term in self.terms for token in term.target})
+        return sorted({token for term in self.terms for form in (term.target, *term.forms) for token in form})
 
 
 class Plugged(NamedTuple):

@@ -1,14 +1,16 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from support.checkpoints import FIREFOX, TOY_LAYOUTS, random_checkpoint, toy_checkpoint
+from support.projects import Folder
 from support.training import QUICK, toy_arguments, toy_pairs, write_pairs
 
 from termweave import Glossary, Translator
-from termweave.checkpoints.checkpoint import RecurrentDescription
+from termweave.checkpoints.checkpoint import LearnedTerms, RecurrentDescription
 from termweave.checkpoints.folder import write_folder
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.decoding import Source, TermPair
@@ -16,11 +18,6 @@ from termweave.models.loading import load_model
 from termweave.training.finetuning.growth import missing_characters, with_method, with_pieces
 from termweave.training.finetuning.learner import TuningLearner
 from termweave.training.recipes.finetuning import TermSettings
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("TERMWEAVE_CACHE", str(tmp_path_factory.getbasetemp() / "finetuning-cache"))
 
 
 @pytest.fixture
@@ -38,10 +35,15 @@ def finetune(run, tmp_path):
     return finetune
 
 
+def scores(output):
+    lines = (line.split(": ") for line in output.splitlines())
+    return {title: [float(number) for number in re.findall(r"\d+\.\d", rest)] for title, rest in lines}
+
+
 def test_it_learns_adds_letters_and_reports_before_and_after(finetune, tmp_path):
     code, output, _ = finetune("--set", "optimiser.rate=0.01", steps=30)
-    before, after = (float(word) for word in output.split() if word[0].isdigit())
-    assert (code, output.startswith("chrF on the validation pairs: "), after > before + 5) == (0, True, True)
+    before, after = scores(output)["chrF on the validation pairs"]
+    assert (code, after > before + 5) == (0, True)
     base, tuned = (load_checkpoint(tmp_path / name).target_vocabulary for name in ("base", "tuned"))
     assert base.unknown in base.encode("fünf").tokens
     assert tuned.pieces[len(base.pieces) :] == ["ü"]
@@ -66,6 +68,92 @@ def test_training_only_the_terms_leaves_the_base_as_it_was(finetune, tmp_path):
     assert tuned["terms.plug_in.gate.weight"].any()
 
 
+def test_only_new_tokens_embeddings_learn(finetune, tmp_path):
+    tables = []
+    for steps in (1, 2):
+        assert finetune("--set", "validation.at_start=false", name=str(steps), steps=steps)[0] == 0
+        tables.append(load_checkpoint(tmp_path / str(steps)).weights()["output.weight"])
+    old = load_checkpoint(tmp_path / "base").weights()["output.weight"]
+    np.testing.assert_array_equal(tables[1][: len(old)], old)
+    assert (tables[0][len(old) :] != tables[1][len(old) :]).any()
+
+
+def test_a_run_of_the_first_format_keeps_the_defaults_that_it_began_with(finetune, tmp_path):
+    options = ["--terms", "vectors", "--glossary", tmp_path / "terms.csv", "--set", "validation.at_start=false"]
+    added = ["tuning.embeddings=all", "terms.switched=false", "terms.inflected=false", "terms.weight=1"]
+    changed = ["optimiser.rate=0.0005", "validation.average=3", "terms.substituted=0.15", "terms.training_mask=all"]
+    assert finetune(*options, *(f"--set={one}" for one in added + changed), steps=1)[0] == 0
+    manifest = json.loads((path := tmp_path / "tuned/training/run.json").read_text())
+    for setting in added:
+        del manifest["run"][setting.split("=")[0]]
+    path.write_text(json.dumps(manifest | {"format": 1}))
+    code, _, errors = finetune(*options, steps=2)
+    assert (code, "Resuming after step 1" in errors) == (0, True)
+    assert load_checkpoint(tmp_path / "tuned").terms == LearnedTerms("vectors", inference_mask=True)
+
+
+def found_pairs(folder):
+    paths = folder.glob("training/*terms.json")
+    return {int(index) for path in paths for index in json.loads(path.read_bytes())["train"]}
+
+
+def test_terms_are_sought_as_far_as_the_steps_reach_and_further_when_a_run_is_extended(finetune, tmp_path):
+    options = ["--terms", "switch", "--glossary", tmp_path / "terms.csv", "--set", "validation.at_start=false"]
+    found = []
+    for steps in (1, 4):
+        assert finetune(*options, steps=steps)[0] == 0
+        found.append(found_pairs(tmp_path / "tuned"))
+    assert set() < found[0] < found[1]
+
+
+def test_the_report_shows_what_is_forgotten(finetune, tmp_path):
+    sources = ["two two one", "nine"]
+    own = Translator.load(tmp_path / "base").translate(sources, beam=1)
+    (tmp_path / "general.tsv").write_text("".join(f"{one.source}\t{one.text}\n" for one in own), "utf-8")
+    options = ["--terms", "switch", "--glossary", tmp_path / "terms.csv", "--set", "optimiser.rate=0.01"]
+    found = scores(finetune(*options, "--general", tmp_path / "general.tsv", steps=20)[1])
+    general, plain, given = found.values()
+    assert [title.removeprefix("chrF on the ") for title in found] == [
+        "general pairs",
+        "validation pairs, without terms",
+        "validation pairs, given terms by switch",
+    ]
+    assert general[1] < general[0] - 20 and plain[1] > plain[0] and given[1] > given[0]
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Of its ten strings, people have translated six, and the source of one of those has changed since."""
+    write_folder(tmp_path / "project/base", toy_checkpoint(), "en", "de")
+    folder = Folder(tmp_path / "project").configure("en.json", "{lang}.json", ("de", "fr"), top='model = "base"')
+    folder["en.json"] = {f"key{count}": "one " * count + "two" for count in range(10)}
+    folder.settle()
+    folder["de.json"] = folder.json("de.json") | {f"key{count}": "eins " * count + "zwei" for count in range(6)}
+    folder["en.json"] = folder.json("en.json") | {"key5": "three"}
+    return folder.root / "termweave.toml"
+
+
+def test_a_project_gives_its_model_and_only_its_peoples_translations(run, project, tmp_path):
+    options = ["--to", "de", "--steps", 1, "--set", "validation.at_start=false"]
+    for name, arguments in {"a": [project], "b": [project.with_name("base"), "--train", project]}.items():
+        code, _, errors = run("finetune", *arguments, "-o", tmp_path / name, *options)
+        assert code == 0, errors
+        lines = [line for path in (tmp_path / name).glob("training/*.tsv") for line in path.read_text().splitlines()]
+        assert sorted(lines, key=len) == [f"{'one ' * count}two\t{'eins ' * count}zwei" for count in range(5)]
+
+
+def test_a_project_that_cannot_be_learned_from_says_why(run, project, tmp_path):
+    def error(*options, output=tmp_path / "tuned"):
+        return run("finetune", project, "-o", output, *options)[2]
+
+    assert "name de or fr with --to" in error()
+    assert "has no target es" in error("--to", "es")
+    assert "would replace the input" in error("--to", "de", output=project.with_name("de.json"))
+    assert "would replace the input" in error("--to", "de", output=project.with_name("base"))
+    project.with_name("de.json").unlink()
+    assert "no translation into de that a person has made" in error("--to", "de")
+
+
 def test_short_of_time_terms_are_sought_in_the_pairs_that_come_first(finetune, tmp_path, monkeypatch):
     seen, examples = [], TuningLearner.examples
     monkeypatch.setattr(
@@ -74,7 +162,7 @@ def test_short_of_time_terms_are_sought_in_the_pairs_that_come_first(finetune, t
 
     def pairs_with_terms(name, *options):
         assert finetune("--terms", "switch", "--glossary", tmp_path / "terms.csv", *options, name=name)[0] == 0
-        return set(map(int, json.loads((tmp_path / name / "training/terms.json").read_bytes())["train"]))
+        return found_pairs(tmp_path / name)
 
     all_pairs = pairs_with_terms("unhurried", "--minutes", 60, "--seed", 2)
     first = next(index for index in seen if index in all_pairs)

@@ -46,14 +46,15 @@ def share_right(network, examples):
     return np.mean([best.tokens == target[:-1] for (best,), (_, target) in zip(found, examples, strict=True)])
 
 
-def test_the_loss_is_the_smoothed_cross_entropy_of_the_mixture():
+def test_the_loss_is_the_smoothed_cross_entropy_of_the_mixture_with_more_weight_on_terms():
     network = load_model(toy_checkpoint(term_vectors=True))
-    learner = TuningLearner(toy_checkpoint(), network, None, ("en", "de"), TuningRecipe())
+    learner = TuningLearner(toy_checkpoint(), network, None, ("en", "de"), TuningRecipe(terms={"weight": 3}))
     sources = [Source((5, 6, 2), (1,), terms=(TermPair(0, 1, (20, 21)),)), Source((7, 2), (1,))]
     targets = [(20, 21, 9, 2), (8, 2)]
     plugged = Plugged(np.int32([[20], [21], *[[NO_TOKEN]] * 4]), np.arange(6) == 1)
     log_probs = network.log_probs(network.features(sources, targets), plugged)
-    expected = cross_entropy(log_probs, torch.tensor([20, 21, 9, 2, 8, 2]), reduction="sum", label_smoothing=0.1)
+    losses = cross_entropy(log_probs, torch.tensor([20, 21, 9, 2, 8, 2]), reduction="none", label_smoothing=0.1)
+    expected = losses @ torch.tensor([3.0, 3, 1, 1, 1, 1])
     torch.testing.assert_close(learner.loss(list(map(Example, sources, targets)), smoothing=0.1), expected)
 
 

@@ -1,6 +1,7 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,12 +9,13 @@ from support.checkpoints import pieces_of, segmenter, toy_checkpoint
 
 from termweave import Glossary
 from termweave.backends.local.backend import LocalBackend
-from termweave.backends.local.direction import term_tokens
+from termweave.backends.local.direction import GivenTerm, give_terms, term_tokens
 from termweave.checkpoints.checkpoint import LearnedTerms
 from termweave.checkpoints.loading import load_checkpoint
-from termweave.decoding import AlignmentLayer, Scored, Source, TermPair
+from termweave.decoding import NO_TOKEN, AlignmentLayer, Scored, Source, TermPair
 from termweave.models.loading import load_model
 from termweave.text.subwords import SubwordVocabulary, decode
+from termweave.text.words import WordVocabulary
 from termweave.training.learner import Example
 from termweave.training.recipes.finetuning import TermSettings
 from termweave.training.terms.examples import TermSampler, cut_around, draw_terms, plugged_tokens, targets_by_length
@@ -106,6 +108,30 @@ def test_some_sentences_have_no_terms_and_some_terms_are_in_dictionary_form(t5):
     drawn = {sampler.with_terms(example, [FoundTerm(1, 2, 1, "Häuser")], rng).source.terms for _ in range(40)}
     encode = t5.target_vocabulary.encode
     assert drawn == {(), *((TermPair(3, 4, encode(text).tokens),) for text in ("Häuser", "Haus"))}
+
+
+def test_switched_terms_stand_in_the_sources_tokens_and_their_vectors_in_the_targets():
+    source, target = (WordVocabulary(["<unk>", *words], 0) for words in (["▁neue", "▁Mappe"], ["▁Mappe", "▁neue"]))
+    model = SimpleNamespace(source_vocabulary=source, target_vocabulary=target)
+    terms = [GivenTerm(0, 1, ["neue Mappe", "Mappe"]), GivenTerm(2, 4, ["Mappe"])]
+
+    def given(**learned):
+        model.terms = LearnedTerms("vectors", **learned)
+        annotated, pairs = give_terms((5, 6, 7, 8, 9), terms, model, "de")
+        return annotated.tokens, pairs
+
+    assert given() == ((5, 6, 7, 8, 9), (TermPair(0, 1, (2, 1)), TermPair(2, 4, (1,))))
+    assert given(switched=True, inflected=True) == (
+        (1, 2, 6, 2, 9),
+        (TermPair(0, 2, (2, 1), ((1,),)), TermPair(3, 4, (1,))),
+    )
+
+
+def test_any_form_of_a_term_meets_it_and_an_ending_is_left_to_the_model():
+    source = Source((5, 2), (1,), terms=(TermPair(0, 1, (20, 21), ((20, 21, 22), (30, 31))),))
+    for target in [(20, 21, 22, 2), (30, 31, 9, 2)]:
+        rows = plugged_tokens([Example(source, target)], masked=True).tokens.tolist()
+        assert [set(row) - {NO_TOKEN} for row in rows] == [{20, 30}, {target[1]}, set(), set()]
 
 
 @pytest.mark.parametrize(

@@ -175,6 +175,17 @@ def test_a_remedy_mends_its_fault(name, monkeypatch):
     assert outcome([])[1]
 
 
+def test_a_model_that_takes_terms_in_place_of_their_sources_first_sees_the_source():
+    def shown(terms):
+        answers = iter(["Öffnen Sie sie.", "Öffnen Sie die Mappen."])
+        backend = ScriptedBackend(lambda _: next(answers), Capability.TERMS | Capability.SWITCH)
+        Translator(backend).translate(["Open the folders."], Glossary(FOLDER), terms=terms)
+        return [(one.text, [phrase.forms[0] for phrase in one.phrases if phrase.given]) for one in backend.requests]
+
+    assert shown("auto") == [("Open the folders.", []), ("Open the Mappen.", ["Mappen"])]
+    assert shown("vectors") == [("Open the folders.", ["Mappe"])]
+
+
 def test_the_cases_cover_the_table():
     assert set(CASES) == {remedy.change.__name__ for remedy in remedies.REMEDIES}
     apart = {"term-form", "formality"}  # tested in test_placing.py

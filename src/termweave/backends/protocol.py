@@ -28,6 +28,7 @@ class Capability(Flag):
     ALIGN = auto()  # give `Candidate.alignment`
     TERMS = auto()  # take `Phrase.given` as a hint
     INSTRUCT = auto()  # read `Request.brief`, as a language model can
+    SWITCH = auto()  # take a given term in place of its source words, which it then no longer sees
 
 
 class Defect(Flag):

@@ -48,6 +48,8 @@ class LearnedTerms:
     method: TermMethod
     inference_mask: bool = False  # vectors: the plug-in distribution raises only the tokens that may come next
     marks: Tokens = ()  # termmind: the source tokens around a term
+    inflected: bool = False  # vectors: the plug-in distribution raises any form of a term
+    switched: bool = False  # vectors: a term's target also takes the place of its source words
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,18 +1,24 @@
 """What `train` and `finetune` share: their options, and running a job."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from termweave.cli.options import Encoding, Source, Target, load_glossaries
+from termweave.cli.options import Encoding, OptionalSource, OptionalTarget, load_glossaries
 from termweave.cli.outputs import Guard
+from termweave.cli.project import guard_of
+from termweave.corpora import Pair, read_pairs
 from termweave.errors import InputError
+from termweave.files import StrPath
 from termweave.glossary.glossary import Glossary
 from termweave.languages.codes import normalise
+from termweave.projects.memory import peoples_pairs
+from termweave.projects.project import Project
 
 if TYPE_CHECKING:
     from termweave.training.loop.state import Progress
@@ -23,12 +29,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class TrainingOptions:
-    source: Source
-    target: Target
-    train: Annotated[
-        list[Path], Option(metavar="FILE", help="Two line-parallel files, source first; or TMX, TSV, PO or XLIFF.")
-    ]
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The model. The same command resumes it.")]
+    source: OptionalSource = None
+    target: OptionalTarget = None
+    train: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Two line-parallel files, source first; or TMX, TSV, PO, XLIFF or termweave.toml."),
+    ] = None
     dev: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Validation pairs, as for --train; else some are held out.")
     ] = None
@@ -54,20 +61,47 @@ class TrainingOptions:
         short_forms = (short | {"terms.method": self.terms}).items()
         return [*(self.settings or ()), *(f"{key}={value}" for key, value in short_forms if value is not None)]
 
-    @property
     def pair(self) -> tuple[str, str]:
-        return normalise(self.source), normalise(self.target)
+        """A project settles the source language, and the target too if it has only one."""
+        source, target = self.source, self.target
+        if path := next(filter(is_project, self.train or ()), None):
+            settings = Project.open(path).settings
+            if not target and len(settings.targets) > 1:
+                raise InputError(f"a model learns one language: name {' or '.join(settings.targets)} with --to", path)
+            source, target = source or settings.source, target or next(iter(settings.targets))
+        if not source or not target:
+            raise InputError("name the two languages, with --from and --to")
+        return normalise(source), normalise(target)
 
-    def prepare(self, recipe: "TuningRecipe", model: str | None = None) -> tuple["TrainingJob", Glossary | None]:
-        """The job and its terms. `model` is the one that it starts from."""
+    def prepare(self, recipe: "TuningRecipe", *inputs: StrPath | None) -> tuple["TrainingJob", Glossary | None]:
+        """The job and its terms. `inputs` are what else the command reads."""
         from termweave.training.workspace import TrainingJob
 
-        guard = Guard(*self.train, *(self.dev or ()), *(self.glossary or ()), model)
-        guard.claim(self.output, *self.output.glob("training/**/*"))
+        if not self.train:
+            raise InputError("name the translations to learn from, with --train")
+        files = [*self.train, *(self.dev or ())]
+        projects = (guard_of(Project.open(path)) for path in filter(is_project, files))
+        for guard in (Guard(*files, *(self.glossary or ()), *inputs), *projects):
+            guard.claim(self.output, *self.output.glob("training/**/*"))
         if self.glossary and not recipe.terms.chosen:
             raise InputError("--glossary gives the terms to train with, so it needs --terms, such as --terms vectors")
-        job = TrainingJob(recipe, *self.pair, self.train, self.dev or (), self.output, self.device)
-        return job, load_glossaries(self.glossary, *self.pair) if self.glossary else None
+        pair = self.pair()
+        job = TrainingJob(recipe, *pair, self.train, self.dev or (), self.output, self.device, read=read_corpus)
+        return job, load_glossaries(self.glossary, *pair) if self.glossary else None
+
+
+def is_project(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".toml"
+
+
+def read_corpus(paths: Sequence[StrPath], source: str, target: str) -> Iterator[Pair]:
+    """As `read_pairs`, and of a project file, the translations that people have made or confirmed."""
+    for are_projects, group in groupby(paths, is_project):
+        if not are_projects:
+            yield from read_pairs(list(group), source, target)
+            continue
+        for path in group:
+            yield from peoples_pairs(Project.open(Path(path)), source, target)
 
 
 def with_training_options(command: Callable[..., None]) -> Callable[..., None]:

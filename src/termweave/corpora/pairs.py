@@ -56,7 +56,7 @@ def _read_bilingual(path: StrPath, source: str, target: str) -> Iterator[Pair]:
     if _kind(path) == ".tmx":
         from termweave.corpora.tmx import read_tmx
 
-        return ((_plain(first), _plain(second)) for first, second in read_tmx(path, source, target))
+        return ((plain_text(first), plain_text(second)) for first, second in read_tmx(path, source, target))
     if documents.format_of(path) in ("po", "xliff"):
         return _read_document(path, source, target)
     return read_tsv(path, source, target)
@@ -75,12 +75,12 @@ def _read_document(path: StrPath, source: str, target: str) -> Iterator[Pair]:
         raise InputError(f"translates from {names[0]} into {names[1]}, not between {source} and {target}", path)
     for segment in document.segments:
         if segment.target is not None and not segment.draft:
-            first, second = (_plain(segment.text), _plain(segment.target))[::step]
+            first, second = (plain_text(segment.text), plain_text(segment.target))[::step]
             yield first, second
 
 
-def _plain(parts: Marked) -> str:
-    """The text without its markup. A placeholder, such as %s, stays."""
+def plain_text(parts: Marked) -> str:
+    """The text on one line, without its markup. A placeholder, such as %s, stays."""
     pieces = []
     for part in parts:
         if isinstance(part, str):
@@ -89,4 +89,4 @@ def _plain(parts: Marked) -> str:
             pieces.append(" ")
         elif part.role is Role.WORD and not _MARKUP.match(part.raw):
             pieces.append(part.raw)
-    return "".join(pieces)
+    return " ".join("".join(pieces).split())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -78,11 +79,10 @@ class PlugInDistribution(nn.Module):
 
     def forward(self, log_probs: Tensor, states: Tensor, output: Tensor, plugged: Plugged) -> Tensor:
         """Normalised log-probabilities [rows, vocabulary]. A token that is plugged twice counts once."""
-        tokens, within_term = (torch.tensor(part, device=states.device) for part in plugged)
-        tokens = tokens.long().sort(1).values
-        counted = (tokens != NO_TOKEN) & (tokens != functional.pad(tokens, (1, 0), value=NO_TOKEN)[:, :-1])
-        tokens = tokens.clamp(min=0)
-        distinct, index = torch.unique(tokens, return_inverse=True)
+        ids = np.sort(plugged.tokens).astype(np.int64)  # on the host, which would else wait for a GPU's `unique`
+        is_first, ids = np.diff(ids, prepend=NO_TOKEN) > 0, ids.clip(0)
+        parts = (ids, is_first, plugged.within_term, *np.unique(ids, return_inverse=True))
+        tokens, counted, within_term, distinct, index = (torch.tensor(part, device=states.device) for part in parts)
         words, states = _unit_scale(output[distinct]), _unit_scale(states)
         word_weights, state_weights = self.gate.weight[0].chunk(2)
         word_part = (self.word(words).tanh() @ word_weights).float()[index] + self.continuation * within_term[:, None]
@@ -147,7 +147,7 @@ class TermNetwork(nn.Module):
         nothing = terms.places.new_zeros((), dtype=torch.float32)
         if not self.training or self.mask.queries == "none":
             return nothing, nothing
-        drawn = torch.rand(int(terms.owners.max()) + 1, device=nothing.device) < self.mask.probability
+        drawn = torch.rand(terms.owners.numel(), device=nothing.device) < self.mask.probability
         numbers = torch.where(drawn[terms.owners], terms.owners + 1, 0)
         # Of each source token, its hidden term's number from 1. Doubles, which mixed precision leaves exact.
         owner = terms.spread(numbers[:, None].double(), length)[:, None]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from termweave.corpora.pairs import Pair, plain_text
 from termweave.documents.core.inline import codes_of, merge
 from termweave.documents.units.comparing import faults, variants
 from termweave.errors import InputError
@@ -39,6 +40,17 @@ def peoples_units(trackings: Iterable[Tracking]) -> Iterator[tuple[Marked, Marke
                 yield from ((one.text, other.text) for one, other in zip(source.segments, target.segments, strict=True))
             elif not source.block:  # the general plural comes last, so it wins over forms with the same source
                 yield from ((one.source, one.target) for one in variants(source, target, file))
+
+
+def peoples_pairs(project: Project, source: str, target: str) -> list[Pair]:
+    """`peoples_units` as plain text, to train on."""
+    settings = project.settings
+    if source != settings.source:
+        raise InputError(f"translates from {settings.source}, not from {source}", settings.path)
+    units = peoples_units(track_language(project, *project.languages([target]))[0])
+    if not (pairs := [(plain_text(first), plain_text(second)) for first, second in units]):
+        raise InputError(f"has no translation into {target} that a person has made or confirmed", settings.path)
+    return pairs
 
 
 def project_memory(

@@ -105,6 +105,10 @@ class Project:
             raise InputError(f"has no target {odd[0]}, only {', '.join(self.settings.targets)}", self.settings.path)
         return list(dict.fromkeys(wanted or self.settings.targets))
 
+    def model_path(self, name: str) -> str:
+        """A model's folder is found from the project's own."""
+        return str(folder) if (folder := self.settings.root / name).is_dir() else name
+
     @cached_property
     def links(self) -> dict[Place, Link]:
         links: dict[Place, Link] = {}

@@ -120,11 +120,11 @@ class Sync:
         """The lock names a folder as the project does, so that it is the same on every machine."""
         from termweave.checkpoints.defaults import describe, route
 
-        root, pair = self.project.settings.root, (self.project.settings.source, target.language)
+        pair = self.project.settings.source, target.language
         names, via = tuple(filter(None, target.model)), target.via and normalise(target.via)
         if via and base(via) in map(base, pair):  # one of the project's own languages needs only one of the steps
             names, via = names[:1] if base(via) == base(target.language) else names[-1:], None
-        loaded = self.load(tuple(str(root / one) if (root / one).is_dir() else one for one in names), *pair, via)
+        loaded = self.load(tuple(map(self.project.model_path, names)), *pair, via)
         if journal:
             journal.note_model(target.language, describe(route(*pair, names, via)))
         return loaded

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from termweave.backends.protocol import Calibration
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.folder import write_folder
 from termweave.corpora import Pair
@@ -46,6 +47,7 @@ class Learner:
         self.corpus = corpus
         self.source, self.target = source, target
         self.frame = checkpoint.frame(source, target)
+        self.calibration: Calibration | None = None  # without one, each validation finds the alignment layer anew
 
     def framed(self, source: Tokens, target: Tokens) -> Example:
         return Example(self.frame.source(source), (*target, self.frame.end))
@@ -68,16 +70,27 @@ class Learner:
         return 1.0
 
     def translate(self, texts: Sequence[str], beam: int, model: Model | None = None, **options: Any) -> list[str]:
-        translator = Translator._from_memory(self.checkpoint, model or self.network, self.source, self.target)
+        translator = Translator._from_memory(
+            self.checkpoint, model or self.network, self.source, self.target, self.calibration
+        )
         return [result.text for result in translator.translate(texts, beam=beam, **options)]
+
+    def validation_model(self) -> Model:
+        return self.network
 
     def validate(self, pairs: Sequence[Pair], settings: ValidationSettings) -> tuple[float, float]:
         """The loss for each token under the full softmax, and the score of the translations."""
         examples = sorted((self.framed(*self.encode(pair)) for pair in pairs), key=lambda one: len(one.target))
-        with torch.no_grad():
-            starts = range(0, len(examples), _VALIDATION_BATCH)
-            loss = sum(self.loss(examples[start : start + _VALIDATION_BATCH], 0.0).item() for start in starts)
-        texts = self.translate([source for source, _ in pairs], settings.beam), [target for _, target in pairs]
+        model, loss = self.validation_model(), 0.0
+        for start in range(0, len(examples), _VALIDATION_BATCH):
+            batch = examples[start : start + _VALIDATION_BATCH]
+            if model is self.network:
+                with torch.no_grad():
+                    loss += self.loss(batch, 0.0).item()
+            else:
+                loss -= sum(float(one.log_probs.sum()) for one in model.score(*zip(*batch, strict=True)))
+        sources, references = zip(*pairs, strict=True)
+        texts = self.translate(sources, settings.beam, model), references
         score = bleu(*texts, self.target) if settings.metric == "bleu" else chrf(*texts)
         return loss / sum(len(target) for _, target in examples), score.value
 

@@ -25,6 +25,18 @@ FORMAT = 2  # of everything in the folder
 _CHANGED = {
     "sampling.whole_batches": (False, True),
     "sampling.correction": (False, True),
+    # Of `finetune`.
+    "batch.tokens": (1024, 512),
+    "optimiser.rate": (0.0005, 0.0003),
+    "optimiser.smoothing": (0.1, 0.0),
+    "validation.times": (4, 3),
+    "validation.average": (3, 1),
+    "tuning.embeddings": ("all", "new"),
+    "terms.substituted": (0.15, 0.3),
+    "terms.training_mask": ("all", "none"),
+    "terms.switched": (False, True),
+    "terms.inflected": (False, True),
+    "terms.weight": (1.0, 2.0),
 }
 
 
@@ -38,6 +50,7 @@ class TrainingJob:
     folder: Path
     device: str = "cpu"
     identity: Mapping[str, Any] = field(default_factory=dict)  # more that a resumed run must have in common
+    read: Callable[[Sequence[StrPath], str, str], Iterable[Pair]] = read_pairs  # gives the pairs of `train` or `dev`
 
 
 class Workspace:
@@ -153,7 +166,7 @@ class Workspace:
 
     def _read(self, paths: Sequence[StrPath], digest: blake2b) -> Iterator[Pair]:
         """A run is known by the digest of its text, as the files themselves may move, or be pipes."""
-        for source, target in read_pairs(paths, self.job.source, self.job.target) if paths else ():
+        for source, target in self.job.read(paths, self.job.source, self.job.target) if paths else ():
             digest.update(f"{source}\t{target}\n".encode())
             yield source, target
         digest.update(b"\n")

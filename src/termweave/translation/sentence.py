@@ -95,7 +95,9 @@ class SentenceTranslator:
         method, text, language = self.method, sentence.text, self.backend.source
         is_hard_title = not self.backend.calibration.reads_titles and is_title_case(text, language)
         plan = Plan(recased=is_hard_title or is_all_caps(text, language))
-        if method.shown_by and method.shown_by == self.backend.term_method:
+        if method.retries and Capability.SWITCH in self.backend.capabilities:
+            plan = replace(plan, switched_given=True)  # its first draft is better if it sees the source's words
+        elif method.shown_by and method.shown_by == self.backend.term_method:
             plan = replace(plan, terms_given=True)
         elif method.shown_by:
             plan = replace(plan, switched=frozenset((pin, pin.entry.targets[0]) for pin in sentence.terms))

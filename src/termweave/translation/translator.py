@@ -13,7 +13,7 @@ from warnings import warn
 from termweave.alignment.symmetrise import grow_diag_final_and
 from termweave.backends.endpoint.settings import Endpoint
 from termweave.backends.local.backend import LocalBackend
-from termweave.backends.protocol import Backend, Capability, Context, Submit
+from termweave.backends.protocol import Backend, Calibration, Capability, Context, Submit
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.checkpoints.coverage import ANY_LANGUAGE, closest, pairs_through
 from termweave.checkpoints.defaults import route
@@ -95,9 +95,11 @@ class Translator:
         return Translator(Pivot(self._backend, second._backend), self._reuses_repeats)
 
     @classmethod
-    def _from_memory(cls, checkpoint: Checkpoint, model: Model, source: str, target: str) -> "Translator":
+    def _from_memory(
+        cls, checkpoint: Checkpoint, model: Model, source: str, target: str, calibration: Calibration | None = None
+    ) -> "Translator":
         """For validation during training: it leaves nothing in the cache."""
-        return cls(LocalBackend([(checkpoint, model)], (source, target), stored=False))
+        return cls(LocalBackend([(checkpoint, model)], (source, target), stored=False, calibration=calibration))
 
     @property
     def source(self) -> str:

@@ -38,6 +38,7 @@ class LocalBackend:
         scheduler: Scheduler | None = None,
         shortcuts: bool = True,
         stored: bool = True,
+        calibration: Calibration | None = None,
     ) -> None:
         (checkpoint, model), models = members[0], [model for _, model in members]
         self._members, self._shortcuts, self._stored = members, shortcuts, stored
@@ -46,7 +47,9 @@ class LocalBackend:
         self.fingerprint = "+".join(one.fingerprint for one, _ in members)
         self.source, self.target = map(language_of, pair)
         self.term_method: str | None = checkpoint.terms.method if checkpoint.terms else None
-        self.capabilities = ~(Capability.INSTRUCT | (Capability.NONE if checkpoint.terms else Capability.TERMS))
+        self.capabilities = ~(Capability.INSTRUCT | Capability.TERMS | Capability.SWITCH)
+        if checkpoint.terms:
+            self.capabilities |= Capability.TERMS | Capability.SWITCH if checkpoint.terms.switched else Capability.TERMS
         self.window = 2 * self._scheduler.rows * self._scheduler.workers
         frame = checkpoint.frame(*pair)
         if any(other.frame(*pair) != frame for other, _ in members):
@@ -61,7 +64,7 @@ class LocalBackend:
             checkpoint = replace(checkpoint, shortlist=None)
         self.direction = Direction(checkpoint, Ensemble(models) if len(models) > 1 else model, frame, self.target)
         self.calibration = Calibration()
-        self.calibration = calibration_of(self, self.direction, probes, stored)
+        self.calibration = calibration or calibration_of(self, self.direction, probes, stored)
 
     @classmethod
     def load(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from termweave.alignment.links import SoftAlignment, overlaps
 from termweave.backends.protocol import Phrase, Request
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.decoding import Floats, Ints, Model, Source, TermPair, Tokens, occurrences
-from termweave.glossary.annotation import annotate
+from termweave.glossary.annotation import Annotated, annotate
 from termweave.languages import Language, language_of
 from termweave.languages.casing import capitalised
 from termweave.search.allocators import Allocator
@@ -22,6 +23,12 @@ from termweave.text.edits import span_array
 from termweave.text.subwords import BYTE_PIECES, Span, Vocabulary
 
 _MOST_FORMS = 12  # of a required phrase
+
+
+class GivenTerm(NamedTuple):
+    start: int  # its source tokens
+    end: int
+    forms: Sequence[str]  # of its target; the model reads the first
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +74,7 @@ class Direction:
         if required := [phrase for phrase in request.phrases if phrase.required]:
             constraints, allocator = [self._constraint(phrase, request.text) for phrase in required], request.allocator
         else:  # only followed, for the inference mask
-            constraints, allocator = [Constraint((pair.target,)) for pair in source.terms], Allocator.PLAIN
+            constraints, allocator = [Constraint(pair.accepted) for pair in source.terms], Allocator.PLAIN
         constraints = [one for one in constraints if one.alternatives and all(one.alternatives)]
         needed = [tokens for constraint in constraints for tokens in constraint.alternatives]
         prefix = vocabulary.encode(request.prefix).tokens if request.prefix else ()
@@ -99,23 +106,20 @@ class Direction:
         spans, given = span_array(encoded.spans), [phrase for phrase in request.phrases if phrase.given]
         if not learned or not given:
             return self.framed(encoded.tokens), spans
-        vocabulary = checkpoint.target_vocabulary if learned.method == "vectors" else checkpoint.source_vocabulary
-        pairs: list[TermPair] = []
+        terms: list[GivenTerm] = []
         term_spans = []
         for phrase in given:
             own = np.flatnonzero(overlaps(spans, span_array([phrase.span])))
             # Without spaces, one token may reach into two terms.
-            if len(own := own[own >= (pairs[-1].end if pairs else 0)]):
-                target = phrase.forms[0] if phrase.span[0] else capitalised(phrase.forms[0])
-                pairs.append(TermPair(int(own[0]), int(own[-1]) + 1, term_tokens(vocabulary, target, self.target.code)))
+            if len(own := own[own >= (terms[-1].end if terms else 0)]):
+                forms = phrase.forms if phrase.span[0] else tuple(map(capitalised, phrase.forms))
+                terms.append(GivenTerm(int(own[0]), int(own[-1]) + 1, forms))
                 term_spans.append(phrase.span)
-        if learned.method == "vectors":
-            terms = tuple(TermPair(pair.start + offset, pair.end + offset, pair.target) for pair in pairs)
-            return replace(self.framed(encoded.tokens), terms=terms), spans
-        annotated = annotate(encoded.tokens, pairs, learned.method, learned.marks)
+        annotated, pairs = give_terms(encoded.tokens, terms, checkpoint, self.target.code)
         factors = annotated.factors and (0,) * offset + annotated.factors + (0,) * len(self.frame.source_suffix)
+        pairs = tuple(replace(pair, start=pair.start + offset, end=pair.end + offset) for pair in pairs)
         origins = span_array(spans[origin] if origin >= 0 else term_spans[~origin] for origin in annotated.origins)
-        return replace(self.framed(annotated.tokens), factors=factors), origins
+        return replace(self.framed(annotated.tokens), factors=factors, terms=pairs), origins
 
     def _constraint(self, phrase: Phrase, text: str) -> Constraint:
         start, forms = phrase.span[0], phrase.forms[:_MOST_FORMS]
@@ -132,6 +136,29 @@ class Direction:
 
 def longest_translation(source_tokens: int) -> int:
     return 5 * source_tokens // 2 + 12
+
+
+def give_terms(
+    tokens: Tokens, terms: Sequence[GivenTerm], checkpoint: Checkpoint, language: str
+) -> tuple[Annotated, tuple[TermPair, ...]]:
+    """A source and its term vectors, as the model has learned to read them. For training and translation alike."""
+    learned = checkpoint.terms
+    assert learned is not None
+    in_source = terms if learned.method != "vectors" or learned.switched else ()
+    written = [
+        TermPair(start, end, term_tokens(checkpoint.source_vocabulary, forms[0], language))
+        for start, end, forms in in_source
+    ]
+    if learned.method != "vectors":
+        return annotate(tokens, written, learned.method, learned.marks), ()
+    annotated, pairs = annotate(tokens, written, "switch"), []
+    for index, (start, end, forms) in enumerate(terms):
+        places = [place for place, origin in enumerate(annotated.origins) if origin == ~index or start <= origin < end]
+        kept = forms[: _MOST_FORMS if learned.inflected else 1]
+        target, *others = (term_tokens(checkpoint.target_vocabulary, form, language) for form in kept)
+        if places and target:
+            pairs.append(TermPair(places[0], places[-1] + 1, target, tuple(others)))
+    return annotated, tuple(pairs)
 
 
 def term_tokens(vocabulary: Vocabulary, text: str, language: str) -> Tokens:

@@ -88,7 +88,9 @@ def with_method(checkpoint: Checkpoint, settings: TermSettings) -> Checkpoint:
         checkpoint = replace(checkpoint, description=replace(description, factors=True))
         new = {"factor_embedding.weight": np.zeros((FACTORS, description.width), np.float32)}
     elif settings.method == "vectors":
-        learned = replace(learned, inference_mask=settings.inference_mask)
+        learned = replace(
+            learned, inference_mask=settings.inference_mask, inflected=settings.inflected, switched=settings.switched
+        )
         if not description.term_vectors:
             checkpoint = replace(checkpoint, description=replace(description, term_vectors=True))
             new = _first_term_weights(checkpoint)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
@@ -25,6 +27,7 @@ from termweave.training.terms.examples import TermSampler, draw_terms, plugged_t
 from termweave.training.terms.finding import CorpusTerms, FoundTerm
 
 _TERM_PARAMETERS = ("terms.", "factor_embedding.")
+_TABLES = ("source_embedding.", "target_embedding.", "output.")
 _EMBEDDINGS = ("source_embedding.", "target_embedding.", "output.weight", "factor_embedding.")
 # Adam moves each number by about the rate, and these few logits must move by whole units.
 _TERM_BIASES, _BIAS_RATE_FACTOR = (".attention_bias", ".continuation"), 20
@@ -34,8 +37,15 @@ class TuningLearner(Learner):
     network: Transformer
 
     def __init__(
-        self, checkpoint: Checkpoint, network: Transformer, corpus: Corpus, pair: tuple[str, str], recipe: TuningRecipe
+        self,
+        checkpoint: Checkpoint,
+        network: Transformer,
+        corpus: Corpus,
+        pair: tuple[str, str],
+        recipe: TuningRecipe,
+        known: Sequence[int] = (0, 0),
     ) -> None:
+        """`known` are the sizes of the two vocabularies before they grew."""
         super().__init__(checkpoint, network, corpus, *pair)
         self._recipe, settings = recipe, recipe.terms
         if recipe.tuning.parameters == "terms":
@@ -47,7 +57,18 @@ class TuningLearner(Learner):
         self._sampler = TermSampler(checkpoint, settings, self.target, len(self.frame.source_prefix))
         self._candidates: CorpusTerms = {}
         self._glossaries: dict[str, Glossary] = {}
+        if recipe.tuning.embeddings == "new":
+            self._hold_embeddings(*known)
         self._embedding_size = max(1.0, network.source_embedding.weight.detach().std().item())
+
+    def _hold_embeddings(self, source_tokens: int, target_tokens: int) -> None:
+        for name, table in self.trainable().items():
+            if name.startswith(_TABLES):
+                held = source_tokens if name.startswith("source") else target_tokens
+                if held == len(table):
+                    table.requires_grad_(False)
+                else:
+                    table.register_post_accumulate_grad_hook(partial(_clear_gradient, held))  # type: ignore[no-untyped-call]
 
     def give_terms(self, train: CorpusTerms, dev: dict[str, list[FoundTerm]]) -> None:
         """Each validation sentence keeps one draw of its terms, so that scores can be compared."""
@@ -73,9 +94,12 @@ class TuningLearner(Learner):
         features, right = teacher_forced(self.network, examples)
         # Where no token may be raised, the mixture is the model's own distribution, whose loss is much cheaper.
         mixed = plugged.tokens[:, 0] != NO_TOKEN
-        plain = smoothed_loss(features[~mixed], output.weight, output.bias, right[~mixed], smoothing)
-        log_probs = self.network.log_probs(features[mixed], Plugged(*(part[mixed] for part in plugged)))
-        return plain + cross_entropy(log_probs, right[mixed], reduction="sum", label_smoothing=smoothing)
+        own, rows = (torch.tensor(np.flatnonzero(flags), device=right.device) for flags in (~mixed, mixed))
+        plain = smoothed_loss(features.index_select(0, own), output.weight, output.bias, right[own], smoothing)
+        log_probs = self.network.log_probs(features.index_select(0, rows), Plugged(*(part[mixed] for part in plugged)))
+        losses = cross_entropy(log_probs, right[rows], reduction="none", label_smoothing=smoothing)
+        in_term = (torch.tensor(plugged.tokens[mixed], device=right.device) == right[rows, None]).any(1)
+        return plain + (losses * torch.where(in_term, self._recipe.terms.weight, 1.0)).sum()
 
     def rate_factor(self, name: str) -> float:
         """Higher for new parameters, and for T5's embeddings, whose values are hundreds of times the usual."""
@@ -86,9 +110,18 @@ class TuningLearner(Learner):
             factor *= _BIAS_RATE_FACTOR
         return factor * self._embedding_size if name.startswith(_EMBEDDINGS) else factor
 
+    def validation_model(self) -> Model:
+        """On a CPU, the engine: in PyTorch, a pretrained model's validations take a third of a run."""
+        if self.network.device.type != "cpu":
+            return self.network
+        return load_engine(replace(self.checkpoint, weights=lambda: weights_of(self.network)), stored=False)
+
     def translate(self, texts: Sequence[str], beam: int, model: Model | None = None, **options: Any) -> list[str]:
         """With terms, and with no help from constrained search."""
-        if self.network.device.type == "cpu":  # in PyTorch, a pretrained model's validations take a third of a run
-            model = load_engine(replace(self.checkpoint, weights=lambda: weights_of(self.network)), stored=False)
         method = self.checkpoint.terms.method if self.checkpoint.terms else "off"
         return super().translate(texts, beam, model, glossary=list(map(self._glossaries.get, texts)), terms=method)
+
+
+def _clear_gradient(rows: int, table: Tensor) -> None:
+    assert table.grad is not None
+    table.grad[:rows] = 0

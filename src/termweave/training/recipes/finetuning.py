@@ -13,6 +13,7 @@ DEFAULTS = Path(__file__).with_name("finetuning.toml")
 
 class Tuning(Section):
     parameters: Literal["all", "terms"] = "all"  # which of them learn
+    embeddings: Literal["all", "new"] = "all"  # the tokens whose embeddings learn
     dropout: Fraction = 0.1
     add_characters: bool = True
 
@@ -29,12 +30,19 @@ class TermSettings(Section):
     mask_probability: float = Field(default=0.5, gt=0, le=1)
     inference_mask: bool = True
     rehearse_mask: bool = True  # whether training uses the inference mask too, so that the gate learns to trust it
+    inflected: bool = False  # whether the plug-in distribution raises all the forms of a term
+    switched: bool = False  # whether, beside its vectors, a term's target takes the place of its source words
+    weight: float = Field(default=1.0, ge=1)  # of a term's tokens in the loss, where the others have 1
     rate: float = Field(default=0.002, gt=0, le=1)  # of the new parameters, unless the others' is higher
     stage: float = Field(default=0.3, gt=0, lt=1)  # `train --terms`: the share of the budget that is spent with terms
 
     @property
     def chosen(self) -> TermMethod | None:
         return None if self.method == "off" else self.method
+
+    @property
+    def writes_into_source(self) -> bool:
+        return self.switched if self.method == "vectors" else self.method != "off"
 
 
 class TuningRecipe(Recipe):

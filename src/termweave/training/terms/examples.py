@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from termweave.backends.local.direction import term_tokens
+from termweave.backends.local.direction import GivenTerm, give_terms, term_tokens
 from termweave.checkpoints.checkpoint import Checkpoint
-from termweave.decoding import Plugged, TermPair, Tokens, occurrences, table_of
-from termweave.glossary.annotation import annotate
+from termweave.decoding import Plugged, Tokens, occurrences, table_of
 from termweave.languages import language_of
 from termweave.search.constraints import Automaton, Constraint
 from termweave.text.subwords import WORD_START, Vocabulary, decode
@@ -40,7 +39,7 @@ def plugged_tokens(examples: Iterable[Example], masked: bool) -> Plugged:
             rows += [(source.term_targets, False)] * len(target)
             continue
         no_word_continues = np.zeros(1 + max(source.term_targets), bool)
-        automaton = Automaton([Constraint((term.target,)) for term in source.terms], (), no_word_continues)
+        automaton = Automaton([Constraint(term.accepted) for term in source.terms], (), no_word_continues)
         moves = automaton.moves(0)
         for token in target:
             rows.append((moves.expected, moves.within_phrase))
@@ -89,18 +88,14 @@ class TermSampler:
         learned, (source, target) = self.checkpoint.terms, example
         if learned is None or not candidates or rng.random() >= self.settings.share:
             return example
-        as_vectors = learned.method == "vectors"
-        vocabulary = self.checkpoint.target_vocabulary if as_vectors else self.checkpoint.source_vocabulary
         terms = []
         for term in draw_terms(candidates, self.settings.most, rng):
             target = cut_around(term.target, target, self.checkpoint.target_vocabulary, self.language)
             text, target = self._substitution(term, target, rng) or (self._spelling(term.target, rng), target)
-            if tokens := term_tokens(vocabulary, text, self.language):
-                terms.append(TermPair(self.offset + term.start, self.offset + term.end, tokens))
-        if learned.method == "vectors":
-            return Example(replace(source, terms=tuple(terms)), target)
-        annotated = annotate(source.tokens, terms, learned.method, learned.marks)
-        return Example(replace(source, tokens=annotated.tokens, factors=annotated.factors), target)
+            forms = (text, *language_of(self.language).forms(text)) if learned.inflected else (text,)
+            terms.append(GivenTerm(self.offset + term.start, self.offset + term.end, forms))
+        annotated, pairs = give_terms(source.tokens, terms, self.checkpoint, self.language)
+        return Example(replace(source, tokens=annotated.tokens, factors=annotated.factors, terms=pairs), target)
 
     def _substitution(self, term: FoundTerm, target: Tokens, rng: np.random.Generator) -> tuple[str, Tokens] | None:
         """At times, another term's target, and the translation with that in place of its own.

@@ -1,6 +1,10 @@
 """The attention that best aligns a corpus, found by its agreement with a dictionary learned from that corpus."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+
+import torch
 
 from termweave.alignment.layers import Origins, best_layer
 from termweave.backends.local.direction import Direction
@@ -25,11 +29,14 @@ class TokenAligner:
         self.layer = best_layer(direction.model, known, self._first_word)
 
     def attention(self, pairs: Sequence[TokenPair]) -> Iterator[Floats]:
-        """[target tokens, source tokens] for each pair."""
-        for first in range(0, len(pairs), _BATCH):
-            batch = pairs[first : first + _BATCH]
-            for (source, _), scored in zip(batch, self._score(batch), strict=True):
-                yield scored.aligned(self.layer)[:, self._first_word : self._first_word + len(source)]
+        """[target tokens, source tokens] for each pair. It uses as many cores as training does."""
+        threads = torch.get_num_threads()
+        with ThreadPoolExecutor(threads) as pool:
+            for first in range(0, len(pairs), threads * _BATCH):
+                some = pairs[first : first + threads * _BATCH]
+                scores = pool.map(self._score, (some[start : start + _BATCH] for start in range(0, len(some), _BATCH)))
+                for (source, _), scored in zip(some, chain.from_iterable(scores), strict=True):
+                    yield scored.aligned(self.layer)[:, self._first_word : self._first_word + len(source)]
 
     def _score(self, pairs: Sequence[TokenPair]) -> list[Scored]:
         direction, checkpoint = self._direction, self._direction.checkpoint

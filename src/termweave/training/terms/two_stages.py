@@ -30,7 +30,7 @@ def train_with_terms(
         run(plain, from_scratch)
     elif not plain.folder.exists():
         raise InputError("holds a run that began without --terms; repeat its command or name a new folder", job.folder)
-    tuning = Finetuning(load_checkpoint(plain.folder), recipe, glossary)
+    tuning = Finetuning(load_checkpoint(plain.folder), glossary)
     return run(tuning.identify(replace(job, recipe=recipe)), tuning)
 
 

@@ -19,6 +19,7 @@ _ONE = re.compile(r"(?<!\d)1(?!\d)")
 class Plan:
     terms_given: bool = False  # to a back end that takes them
     switched: frozenset[tuple[Pin, str]] = frozenset()  # terms that stand in the source as these targets
+    switched_given: bool = False  # whether those are given too
     masked: frozenset[Pin] = frozenset()  # terms, codes and names that get a stand-in after all
     style: int = 0  # of stand-ins, among those of the calibration
     required: frozenset[Pin] = frozenset()
@@ -96,7 +97,9 @@ def show(sentence: Sentence, plan: Plan, backend: Backend, n_best: int = 1) -> S
     def phrase(pin: Pin) -> Phrase:
         copy, (start, end) = stand_ins.get(pin, pin.shown), edited.place(pin.span)
         forms = (copy,) if copy else target_forms(pin, backend.target)
-        is_given = plan.terms_given and not copy and pin not in switched
+        is_given = not copy and (plan.switched_given if pin in switched else plan.terms_given)
+        if is_given and pin in switched:
+            forms = tuple(dict.fromkeys((switched[pin], *forms)))
         return Phrase((start + (edited.text[start] == " "), end), forms, is_given, pin in plan.required)
 
     phrases = tuple(map(phrase, sentence.pins))
