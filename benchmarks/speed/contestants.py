@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,7 +13,9 @@ Translate = Callable[[Sequence[Any]], list[Any]]
 BEAM = 4
 
 
-def termweave(model: str, source: str, target: str, shortcuts: bool = True, terms: str = "auto") -> Translate:
+def termweave(
+    model: str, source: str, target: str, shortcuts: bool = True, terms: str = "auto", beam: int = BEAM
+) -> Translate:
     """A line is a text, or a text and its terms."""
     from termweave import Glossary, Translator
 
@@ -21,15 +24,44 @@ def termweave(model: str, source: str, target: str, shortcuts: bool = True, term
     def translate(lines: Sequence[Any]) -> list[str]:
         texts = (line if isinstance(line, str) else line[0] for line in lines)
         glossaries = (None if isinstance(line, str) else Glossary(line[1]) for line in lines)
-        return [result.text for result in translator.stream(texts, glossaries, terms=terms, beam=BEAM)]
+        return [result.text for result in translator.stream(texts, glossaries, terms=terms, beam=beam)]
 
     return translate
 
 
+def other_version(sources: Path, cache: Path, *model: str) -> Translate:
+    for name in [name for name in sys.modules if name.partition(".")[0] == "termweave"]:
+        del sys.modules[name]
+    sys.path.insert(0, str(sources))
+    os.environ["TERMWEAVE_CACHE"] = str(cache)
+    translate = termweave(*model)
+    assert Path(sys.modules["termweave"].__file__).is_relative_to(sources)
+    return translate
+
+
+def marian(folder: Path, shape: str, batch: int) -> Translate:
+    """Greedy, on one thread. Its shortlist is the union of a batch's, so a larger batch isn't always faster."""
+    import pymarian
+
+    vocabulary, shortlist = folder / "vocab.spm", next((folder / shape).glob("lex.*"))
+    return pymarian.Translator(
+        f"--models {folder / shape}-marian.bin --vocabs {vocabulary} {vocabulary} --shortlist {shortlist}"
+        f" --beam-size 1 --mini-batch {batch} --maxi-batch 1000 --maxi-batch-sort src"
+        " --cpu-threads 1 --workspace 256 --quiet --skip-cost"
+    ).translate
+
+
+def fxtranslate(folder: Path) -> Translate:
+    """It has neither a beam nor batches."""
+    from fxtranslate import Translator
+
+    model, vocabulary, shortlist = (next(folder.glob(name)).read_bytes() for name in ("model.*", "vocab.*", "lex.*"))
+    translator = Translator(model, vocabulary, vocabulary, shortlist)
+    return lambda lines: list(map(translator.translate, lines))
+
+
 def ctranslate2(folder: str, prefix: str, workers: int, threads: int, batch: int, length: int = 0) -> Translate:
     """With a `length`, lines are lists of pieces and every translation is forced to that length."""
-    import sys
-
     # It imports these for its converters if it finds them, which would count against its memory.
     sys.modules.update(torch=None, transformers=None)
     import ctranslate2
@@ -94,13 +126,33 @@ def termweave_forced(model: str, length: int) -> Translate:
     return translate
 
 
-def kernel_shares(model: str, source: str, target: str) -> Translate:
-    """Gives each kernel's share of the processor time, measured by running a program's calls one at a time."""
+def outside_kernels(*model: str) -> Translate:
+    """Gives the processor time that a line takes outside the engine's programs. Python's lock is held for no more."""
+    from termweave.engine.kernels.compiler import Program
+
+    translate, run, native = termweave(*model), Program.run, []
+
+    def timed(program: Program, row_count: int) -> None:
+        start = time.thread_time()
+        run(program, row_count)
+        native.append(time.thread_time() - start)
+
+    def measure(lines: Sequence[str]) -> list[float]:
+        native.clear()
+        Program.run, start = timed, time.process_time()
+        translate(lines)
+        return [(time.process_time() - start - sum(native)) / len(lines)] * len(lines)
+
+    return measure
+
+
+def kernel_shares(*model: Any) -> Translate:
+    """Gives each kernel's share of the engine's time, measured by running a program's calls one at a time."""
     import ctypes
 
     from termweave.engine.kernels import compiler
 
-    translate, spent = termweave(model, source, target), Counter[str]()
+    translate, spent = termweave(*model), Counter[str]()
 
     def run(program: Any, row_count: int) -> None:
         names = {address: kernel.__name__ for kernel, address in program._library.addresses.items()}
@@ -111,43 +163,44 @@ def kernel_shares(model: str, source: str, target: str) -> Translate:
             spent[names[words[first]]] += time.thread_time() - start
 
     def shares(lines: Sequence[str]) -> list[Any]:
-        compiler.Program.run, start = run, time.process_time()
+        compiler.Program.run = run
         translate(lines)
-        total = time.process_time() - start
-        return [(name, seconds / total) for name, seconds in [*spent.most_common(), ("Python", total - spent.total())]]
+        return [(name, seconds / spent.total()) for name, seconds in spent.most_common()]
 
     return shares
 
 
-def _serve(pipe: Any, make: Callable[..., Translate], arguments: tuple[Any, ...]) -> None:
+def _serve(pipe: Any, make: Callable[..., Translate], arguments: tuple[Any, ...], cores: int | None) -> None:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     translate = make(*arguments)
     while (lines := pipe.recv()) is not None:
-        start = time.perf_counter()
+        start, used = time.perf_counter(), time.process_time()
         results = translate(lines)
-        seconds = time.perf_counter() - start
+        seconds, used = time.perf_counter() - start, time.process_time() - used
         peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
-        pipe.send((results, seconds, int(peak.split()[1]) / 1024))
+        pipe.send((results, seconds, used, int(peak.split()[1]) / 1024))
 
 
 class Contestant:
-    """`results` and `seconds` gather over its runs; `peak` is its resident memory in MiB, mapped files included."""
+    """Results and times gather over its runs; `peak` is its resident memory in MiB, mapped files included."""
 
-    def __init__(self, make: Callable[..., Translate], *arguments: Any) -> None:
+    def __init__(self, make: Callable[..., Translate], *arguments: Any, cores: int | None = None) -> None:
         self._pipe, far_end = multiprocessing.Pipe()
         context = multiprocessing.get_context("spawn")
-        self._process = context.Process(target=_serve, args=(far_end, make, arguments), daemon=True)
+        self._process = context.Process(target=_serve, args=(far_end, make, arguments, cores), daemon=True)
         self._process.start()
         far_end.close()
         self.results: list[Any] = []
         self.seconds: list[float] = []
-        self.peak = 0.0
+        self.processor_time = self.peak = 0.0
 
     def run(self, lines: Sequence[Any], counted: bool = True) -> None:
         self._pipe.send(lines)
-        results, seconds, self.peak = self._pipe.recv()
+        results, seconds, used, self.peak = self._pipe.recv()
         if counted:
             self.results += results
             self.seconds.append(seconds)
+            self.processor_time += used
 
     @property
     def speed(self) -> float:

@@ -1,4 +1,4 @@
-"""Speed and memory beside CTranslate2 int8, on Linux. Run it on a quiet machine.
+"""Speed and memory beside other programs, on Linux. Run it on a quiet machine.
 
 python benchmarks/speed/run.py --test newstest2014 --tune newstest2013 --terms iate.414.jsonl --work DIR
 """
@@ -7,10 +7,13 @@ import argparse
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from functools import cached_property
 from pathlib import Path
 
 import contestants as make
@@ -30,12 +33,17 @@ class Benchmark:
         self.ours = options.model, options.source, options.target
         names = english_name(options.source), english_name(options.target)
         self.prefix = "translate {} to {}: ".format(*names) if "t5" in options.model else ""
-        self.peer = convert(options.model, options.work / Path(options.model).name), self.prefix
         sides = (Path(f"{options.test}.{side}").read_text().splitlines() for side in (options.source, options.target))
         unique = dict(zip(*sides, strict=True))
         self.lines, self.references = list(unique)[: options.lines], list(unique.values())[: options.lines]
         self.tuning = Path(f"{options.tune}.{options.source}").read_text().splitlines()
-        self.warm_up = self.tuning[:4]
+        self.warm_up = self.tuning[1::60]
+        self.command = [sys.executable, "-m", "termweave", "translate", "--model", options.model]
+        self.command += ["--from", options.source, "--to", options.target]
+
+    @cached_property
+    def peer(self) -> tuple[str, str]:
+        return convert(self.options.model, self.options.work / Path(self.options.model).name), self.prefix
 
     def bleu(self, contestant: Contestant) -> float:
         return sacrebleu.corpus_bleu(contestant.results, [self.references[: len(contestant.results)]]).score
@@ -51,14 +59,56 @@ class Benchmark:
         return max(speeds, key=speeds.__getitem__)
 
     def bulk(self) -> None:
-        setting = self.best_peer(*self.peer, parts=[self.tuning[::12]], batches=(8, 16, 32))
-        field = {
-            f"CTranslate2 {setting}": Contestant(make.ctranslate2, *self.peer, *setting),
-            "termweave": Contestant(make.termweave, *self.ours),
-            "termweave --no-shortcuts": Contestant(make.termweave, *self.ours, False),
-        }
-        size = -(-len(self.lines) // 6)
-        race(list(field.values()), self.warm_up, [self.lines[at : at + size] for at in range(0, len(self.lines), size)])
+        setting = self.options.peer_setting or self.best_peer(
+            *self.peer, parts=[self.tuning[::12]], batches=(8, 16, 32)
+        )
+        self.compare(
+            {
+                f"CTranslate2 {setting}": Contestant(make.ctranslate2, *self.peer, *setting),
+                "termweave": Contestant(make.termweave, *self.ours),
+                "termweave --no-shortcuts": Contestant(make.termweave, *self.ours, False),
+            }
+        )
+
+    def version(self) -> None:
+        other = Contestant(make.other_version, self.options.version.resolve(), self.options.work / "cache", *self.ours)
+        self.compare({str(self.options.version): other, "termweave": Contestant(make.termweave, *self.ours)})
+
+    def cores(self) -> None:
+        self.compare({f"cores: {n}": Contestant(make.termweave, *self.ours, cores=n) for n in (1, CORES)})
+
+    def lock(self) -> None:
+        race([one := Contestant(make.outside_kernels, *self.ours, cores=1)], self.warm_up, [self.lines])
+        outside, whole = 1000 * one.results[0], 1000 * one.processor_time / len(self.lines)
+        print(f"outside the kernels: {outside:.2f} ms of a line's {whole:.1f}")
+
+    def firefox(self) -> None:
+        """Greedy, on one core, by processor time. A pruned beam would gain unfairly from these models' certainty."""
+        folder = self.options.firefox
+        for shape in ("tiny", "base"):
+            marians = {batch: Contestant(make.marian, folder, shape, batch, cores=1) for batch in (4, 8, 16, 32)}
+            race(list(marians.values()), self.warm_up[:4], [self.tuning[::25]])
+            batch = min(marians, key=lambda batch: marians[batch].processor_time)
+            field = {f"Marian, batch {batch}": Contestant(make.marian, folder, shape, batch, cores=1)}
+            field["fxtranslate"] = Contestant(make.fxtranslate, folder / shape, cores=1)
+            ours = Contestant(make.termweave, str(folder / shape), "en", "de", True, "auto", 1, cores=1)
+            race([*field.values(), ours], self.warm_up, self.parts())
+            for name, one in field.items():
+                print(
+                    f"{shape}: termweave {len(self.lines) / ours.processor_time:.0f} sentences/s, "
+                    f"{name} {len(self.lines) / one.processor_time:.0f}, "
+                    f"ratio {one.processor_time / ours.processor_time:.2f}; "
+                    f"{sum(map(len, ours.results)) / sum(map(len, one.results)):.3f} times as much text"
+                )
+
+    def parts(self) -> list[list[str]]:
+        """Of about 500 lines, and at least two. Each ends with a batch that runs empty."""
+        size = -(-len(self.lines) // max(2, len(self.lines) // 500))
+        return [self.lines[at : at + size] for at in range(0, len(self.lines), size)]
+
+    def compare(self, field: dict[str, Contestant]) -> None:
+        """Each with the first."""
+        race(list(field.values()), self.warm_up, self.parts())
         peer = next(iter(field.values()))
         for name, one in field.items():
             ratios = [theirs / own for theirs, own in zip(peer.seconds, one.seconds, strict=True)]
@@ -89,7 +139,7 @@ class Benchmark:
     def terms(self) -> None:
         rows = [(row["source"], row["terms"]) for row in map(json.loads, self.options.terms.read_text().splitlines())]
         texts, ratios = {"auto": rows, "off": [(source, []) for source, _ in rows]}, []
-        for turn in range(4):
+        for turn in range(self.options.turns):
             seconds = {}
             for method in list(texts)[:: -1 if turn % 2 else 1]:
                 # A new process each time, since what is learned about a term is remembered.
@@ -101,16 +151,23 @@ class Benchmark:
         )
 
     def start(self) -> None:
-        model, source, target = self.ours
-        command = [sys.executable, "-m", "termweave", "translate", "--model", model, "--from", source, "--to", target]
         seconds = []
         for line in self.lines[:100:10]:
             start = time.perf_counter()
-            subprocess.run(command, input=line.encode(), check=True, capture_output=True)
+            subprocess.run(self.command, input=line.encode(), check=True, capture_output=True)
             seconds.append(time.perf_counter() - start)
         print(
             f"the whole command on one sentence: median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s"
         )
+
+    def first(self) -> None:
+        """With an empty cache. The model must be downloaded already."""
+        with tempfile.TemporaryDirectory() as cache:
+            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            environment = os.environ | {"TERMWEAVE_CACHE": cache}
+            subprocess.run(self.command, input=self.lines[0].encode(), check=True, capture_output=True, env=environment)
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        print(f"the first use: {seconds:.1f} s of processor time")
 
     def opus(self) -> None:
         model, length = opus_shaped(self.options.work / "opus-shaped", self.tuning), 24
@@ -133,11 +190,12 @@ class Benchmark:
         profiler = Contestant(make.kernel_shares, *self.ours)
         profiler.run(self.tuning[::15])
         profiler.stop()
-        print("share of processor time:", ", ".join(f"{name} {share:.0%}" for name, share in profiler.results))
+        print("share of the engine's time:", ", ".join(f"{name} {share:.0%}" for name, share in profiler.results))
 
 
 def main() -> None:
-    figures = ["bulk", "latency", "terms", "start", "opus", "baseline", "profile"]
+    figures = ["bulk", "cores", "lock", "latency", "terms", "start", "first", "opus", "baseline", "profile"]
+    optional = ["version", "firefox"]  # each is run if its option is given
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--test", required=True, help="a test set's path, without the language suffix")
     parser.add_argument("--tune", required=True, help="likewise: the text on which the peer's best setting is found")
@@ -147,12 +205,16 @@ def main() -> None:
     parser.add_argument("--from", dest="source", default="en")
     parser.add_argument("--to", dest="target", default="de")
     parser.add_argument("--lines", type=int, help="use only so many test lines")
-    parser.add_argument("--only", nargs="+", choices=figures, default=figures)
+    parser.add_argument("--turns", type=int, default=4, help="of the text with terms and without")
+    parser.add_argument("--peer-setting", type=int, nargs=3, metavar=("WORKERS", "THREADS", "BATCH"), help="if known")
+    parser.add_argument("--version", type=Path, help="the src folder of another version of termweave")
+    parser.add_argument("--firefox", type=Path, help="the folder that benchmarks/firefox/shapes.py wrote")
+    parser.add_argument("--only", nargs="+", choices=figures + optional)
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
-    print(f"{this_processor().name}, {CORES} cores, byte products by {this_processor().instructions}")
+    print(f"{CORES} cores, byte products by {this_processor().instructions}")
     benchmark = Benchmark(options)
-    for figure in options.only:
+    for figure in options.only or figures + [name for name in optional if getattr(options, name)]:
         getattr(benchmark, figure)()
 
 

@@ -40,6 +40,10 @@ class Network:
     def attention_width(self) -> int:
         return round_up(self.description.heads * self.target.head_width)
 
+    @property
+    def previewed(self) -> bool:
+        return "preview.narrow.weight" in self.arrays
+
     @cached_property
     def _orders(self) -> dict[str, Ints]:
         return {}

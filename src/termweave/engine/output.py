@@ -31,7 +31,7 @@ class OutputLayer:
     def program(self) -> Program:
         network, row_count, program = self._network, len(self.states), Program(self._network.library)
         program.add(output.begin, self.queries, self._tallies)
-        previewed = "preview.narrow.weight" in network.arrays and not self._shortlisted
+        previewed = network.previewed and not self._shortlisted
         lists = aligned(row_count, output.LIST_SIZE, kind=np.int32), aligned(row_count, output.LIST_SIZE)
         if previewed:
             narrow = aligned(row_count, network.arrays["preview.narrow.columns"].shape[1])
