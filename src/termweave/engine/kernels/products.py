@@ -139,14 +139,12 @@ def multiply(
             for r, total in enumerate(totals):
                 if target.int8:
                     step, low = (ranges[2 * (first_row + r) + part] for part in range(2))
-                    result = multiply_add(
-                        total.convert("sitofp", F32), scale * step, multiply_add(weight_sum, low, bias)
-                    )
+                    offset = multiply_add(weight_sum, low, bias)
+                    result = multiply_add(total.convert("sitofp", F32), scale * step, offset)
                 else:
                     result = total + bias
-                results.append(
-                    (y + ((first_row + r) * outputs + column + v * lanes), Cell(larger(floor.spread(lanes), result)))
-                )
+                place = y + ((first_row + r) * outputs + column + v * lanes)
+                results.append((place, Cell(larger(floor.spread(lanes), result))))
         with when(accumulate > 0):
             for place, cell in results:
                 cell.value += place.vector(0, lanes)
