@@ -182,9 +182,9 @@ def test_show_writes_no_formula_and_reads_back(run):
     assert run(*f"glossary show shown.tsv {PAIR}".split())[1] == shown
 
 
-def test_every_command_takes_an_encoding():
+def test_every_command_that_reads_text_takes_an_encoding():
     lacking = [name for name, options in describe_commands().items() if "--encoding" not in options]
-    assert lacking == ["termweave", "termweave review", "termweave memory", "termweave glossary"]
+    assert lacking == ["termweave", "termweave models", "termweave review", "termweave memory", "termweave glossary"]
 
 
 def test_an_encoding_is_named_or_else_the_guess_is_told(run):

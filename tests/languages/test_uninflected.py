@@ -121,7 +121,7 @@ def test_a_dropped_clause_is_seen_without_spaces(language, source):
     ("source", "answer", "pair", "kinds"),
     [
         ("It costs 350.", "价格是三百五十。", ("en", "zh"), []),
-        ("It costs 350.", "价格是很多。", ("en", "zh"), ["omission"]),
+        ("It costs 350.", "价格是很多。", ("en", "zh"), ["placeholder"]),
         ("ファイルを開いてください。", "ファイルを開いてください。", ("ja", "en"), ["untranslated"]),
         ("Please close every open window.", "every open windowを閉じて。", ("en", "ja"), ["untranslated"]),
         ("Open Windows Update.", "Windows Updateを開く。", ("en", "ja"), []),
