@@ -78,7 +78,7 @@ class Benchmark:
         self.compare({f"cores: {n}": Contestant(make.termweave, *self.ours, cores=n) for n in (1, CORES)})
 
     def lock(self) -> None:
-        race([one := Contestant(make.outside_kernels, *self.ours, cores=1)], self.warm_up, [self.lines])
+        race([one := Contestant(make.outside_kernels, *self.ours, cores=1)], self.tuning[1::20], [self.lines])
         outside, whole = 1000 * one.results[0], 1000 * one.processor_time / len(self.lines)
         print(f"outside the kernels: {outside:.2f} ms of a line's {whole:.1f}")
 
@@ -114,7 +114,9 @@ class Benchmark:
             ratios = [theirs / own for theirs, own in zip(peer.seconds, one.seconds, strict=True)]
             print(
                 f"{name}: {one.speed:.1f} sentences/s, ratio {one.speed / peer.speed:.2f} "
-                f"({min(ratios):.2f} to {max(ratios):.2f} by part), BLEU {self.bleu(one):.2f} on {len(one.results)}, "
+                f"({min(ratios):.2f} to {max(ratios):.2f} by part; "
+                f"{peer.processor_time / one.processor_time:.2f} by processor time), "
+                f"BLEU {self.bleu(one):.2f} on {len(one.results)}, "
                 f"peak {one.peak:.0f} MiB, ratio {one.peak / peer.peak:.2f}"
             )
 
@@ -123,7 +125,7 @@ class Benchmark:
             Contestant(make.transformers, self.options.model, self.prefix),
             Contestant(make.termweave, *self.ours),
         )
-        race([slow, ours], self.warm_up, [self.lines[:96]])
+        race([slow, ours], self.warm_up[:4], [self.lines[:96]])
         print(
             f"transformers float32: {slow.speed:.1f} sentences/s; termweave is {ours.speed / slow.speed:.1f} times that"
         )
@@ -131,7 +133,7 @@ class Benchmark:
     def latency(self) -> None:
         field = {f"CTranslate2, {n} threads": Contestant(make.ctranslate2, *self.peer, 1, n, 1) for n in {1, CORES}}
         field["termweave"] = Contestant(make.termweave, *self.ours)
-        race(list(field.values()), self.warm_up, [[line] for line in self.lines[::30]])
+        race(list(field.values()), self.warm_up[:4], [[line] for line in self.lines[::30]])
         for name, one in field.items():
             median, slow = statistics.median(one.seconds), statistics.quantiles(one.seconds, n=20)[-1]
             print(f"{name}, one sentence: median {1000 * median:.0f} ms, 95th percentile {1000 * slow:.0f} ms")
@@ -187,7 +189,7 @@ class Benchmark:
         print(f"OPUS-MT's shape, {length} tokens in and out: {ours.speed:.1f} sentences/s, ratio {ratio:.2f}")
 
     def profile(self) -> None:
-        profiler = Contestant(make.kernel_shares, *self.ours)
+        profiler = Contestant(make.kernel_shares, *self.ours, cores=1)
         profiler.run(self.tuning[::15])
         profiler.stop()
         print("share of the engine's time:", ", ".join(f"{name} {share:.0%}" for name, share in profiler.results))
