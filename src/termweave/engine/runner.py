@@ -33,34 +33,36 @@ class Runner:
         self._network, self._watched = network, watched
         self._kind = np.float16 if network.target.halves else np.float32
         self._pool = aligned(network.description.decoder_layers, 1, 2 * network.attention_width, kind=self._kind)
-        self._free = np.empty(0, np.int32)
+        self.slot_count, self._free = 1, np.empty(0, np.int32)  # the pool's further slots are yet untouched
         self._buffers: Buffers | None = None
         self._terms = TermEncoder(network) if network.description.term_vectors else None
         self._term_places = np.full(1, -1, np.int32)  # of each slot that holds a term key, its source token's position
 
-    @property
-    def slot_count(self) -> int:
-        return int(self._pool.shape[1])
-
     def allocate(self, count: int, in_use: Iterable[Ints] = ()) -> Ints:
         """When the free slots run out, all that are not `in_use` become free again, and the pool grows if need be."""
         if count > len(self._free):
-            layers, size, width = self._pool.shape
-            taken = np.zeros(size, bool)
+            taken = np.zeros(self.slot_count, bool)
             taken[0] = True
             for slots in in_use:
                 taken[slots] = True
-            if (needed := int(taken.sum()) + count) > 0.8 * size:
-                grown = aligned(layers, max(512, needed * 3 // 2), width, kind=self._kind)
-                grown[:, :size] = self._pool
-                self._pool, self._buffers = grown, None
-                self._term_places = np.pad(self._term_places, (0, grown.shape[1] - size), constant_values=-1)
-                taken = np.pad(taken, (0, grown.shape[1] - size))
+            if (needed := int(taken.sum()) + count) > 0.85 * self.slot_count:
+                self._grow(max(512, needed * 5 // 4))
+                taken = np.pad(taken, (0, self.slot_count - len(taken)))
             self._free = np.flatnonzero(~taken).astype(np.int32)
         slots, self._free = self._free[:count], self._free[count:]
         if self._terms:
             self._term_places[slots] = -1
         return slots
+
+    def _grow(self, size: int) -> None:
+        """Untouched room takes no memory. Plenty of it saves copies, during which the pool is there twice."""
+        layers, room, width = self._pool.shape
+        if size > room:
+            grown = aligned(layers, 4 * size, width, kind=self._kind)
+            grown[:, : self.slot_count] = self._pool[:, : self.slot_count]
+            self._pool, self._buffers = grown, None
+        self._term_places = np.pad(self._term_places, (0, size - self.slot_count), constant_values=-1)
+        self.slot_count = size
 
     def buffers_for(self, longest: int) -> Buffers:
         if self._buffers is None or self._buffers.list_size < longest:
