@@ -47,6 +47,7 @@ class Server(uvicorn.Server):
             log_config=None,
             access_log=False,  # it would show queries, which may hold keys and texts
             server_header=False,
+            timeout_keep_alive=75,  # longer than a proxy's usual minute: a request sent as we hang up is lost
             timeout_graceful_shutdown=limits.SHUTDOWN_SECONDS,
         )
         super().__init__(config)
