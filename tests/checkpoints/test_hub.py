@@ -74,7 +74,7 @@ def test_a_default_that_cannot_be_had_says_why_and_names_another(cache, monkeypa
 @pytest.mark.parametrize(
     ("source", "target", "advice"),
     [
-        ("en", "te", "name a --model for en to te"),
+        ("en", "tt", "name a --model for en to tt"),
         ("mt", "de", "name a --model for mt to de, or try --via en"),
         ("en", "eu", "--model firefox also covers en to eu"),
         ("de", "eu", "--via en also covers de to eu"),

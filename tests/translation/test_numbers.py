@@ -60,6 +60,15 @@ def test_a_number_that_the_model_never_writes_is_put_in_and_reported():
     assert [(notice.kind, '"308"' in notice.message) for notice in result.warnings] == [("placeholder", True)]
 
 
+def test_a_draft_is_kept_if_the_numbers_stand_in_makes_the_model_loop():
+    def script(request):
+        return "Wo ist das Paket jetzt?" if "308" in request.text else "Wo ist das Paket das Paket das Paket das Paket?"
+
+    result, _ = translate("Where is parcel 308 now?", script)
+    assert result.text == "Wo ist das Paket jetzt?"
+    assert [(notice.kind, '"308"' in notice.message) for notice in result.warnings] == [("omission", True)]
+
+
 def test_the_numbers_of_a_copied_sentence_are_not_forbidden_with_its_words():
     source = "Has anyone signed for parcel 308 at the desk?"
     result, requests = translate(

@@ -35,8 +35,13 @@ class SentenceTranslator:
     def translate(self, sentence: Sentence) -> Work[list[Finished]]:
         best = yield from self._best(sentence, depth=0)
         while numbers := [fault.pin for fault in best.faults if fault.kind is FaultKind.OMISSION and fault.pin]:
-            sentence = with_numbers(sentence, numbers, self.backend)
-            best = yield from self._best(sentence, depth=0)
+            pinned = with_numbers(sentence, numbers, self.backend)
+            attempt = yield from self._best(pinned, depth=0)
+            # A lost stand-in is put back, but one that derails the model costs more than the number, which is reported.
+            others = [fault for fault in attempt.faults if fault.kind is not FaultKind.PLACEHOLDER]
+            if weight(others) > weight(best.faults):
+                break
+            sentence, best = pinned, attempt
         finished = []
         for draft in (best.draft, *best.others):
             unmet: list[Fault] = []
