@@ -72,15 +72,14 @@ class GatedDecoderModel(RecurrentModel):
         features: Tensor = self.dropout(torch.maximum(*pairs.unbind(2)))
         return features
 
-    def initialise(self, settings: BahdanauSettings) -> Self:
+    def initialise(self) -> None:
         self.initialise_scaled()
-        if settings.initialisation == "paper":
+        if self.initialisation == "paper":
             for matrix in (parameter for parameter in self.parameters() if parameter.dim() == 2):
                 nn.init.normal_(matrix, std=0.01)
         for unit in (module for module in self.modules() if isinstance(module, GatedUnit)):
             for square in (*unit.gates.weight.data.chunk(2), unit.proposal.weight):
                 nn.init.orthogonal_(square)
-        return self
 
 
 class RNNsearch(GatedDecoderModel):
@@ -104,13 +103,12 @@ class RNNsearch(GatedDecoderModel):
         current = self.decoder(projected + self.context(context), previous)
         return (current,), torch.cat([current, context], 1), attention
 
-    def initialise(self, settings: BahdanauSettings) -> Self:
-        super().initialise(settings)
-        if settings.initialisation == "paper":
+    def initialise(self) -> None:
+        super().initialise()
+        if self.initialisation == "paper":
             nn.init.normal_(self.query.weight, std=0.001)
             nn.init.normal_(self.key.weight, std=0.001)
             nn.init.zeros_(self.energy.weight)
-        return self
 
 
 class RNNencdec(GatedDecoderModel):

@@ -36,10 +36,14 @@ class Annotations(NamedTuple):
 class RecurrentModel(TorchModel):
     def __init__(self, settings: RecurrentSettings, source_size: int, target_size: int, features: int) -> None:
         super().__init__()
-        self.source_embedding = nn.Embedding(source_size, settings.embedding)
-        self.target_embedding = nn.Embedding(target_size, settings.embedding)
+        # `initialise` fills them. To draw normal numbers on the meta device, PyTorch spends seconds on imports.
+        self.source_embedding, self.target_embedding = (
+            nn.Embedding(size, settings.embedding, _weight=torch.empty(size, settings.embedding))
+            for size in (source_size, target_size)
+        )
         self.output = nn.Linear(features, target_size)
         self.dropout = Dropout(settings.dropout)
+        self.initialisation = settings.initialisation
         # Scaled embeddings start at the size that suits an output matrix, and are enlarged on the way in.
         self.embedding_scale = settings.embedding**0.5 if settings.initialisation == "scaled" else 1.0
         if settings.tied != "none":
@@ -62,6 +66,10 @@ class RecurrentModel(TorchModel):
     @abstractmethod
     def read_out(self, summary: Tensor, embedded: Tensor) -> Tensor:
         """What the output layer reads."""
+
+    @abstractmethod
+    def initialise(self) -> None:
+        """Draw the first weights."""
 
     def embed(self, table: nn.Embedding, tokens: Tensor) -> Tensor:
         embedded: Tensor = self.dropout(table(tokens) * self.embedding_scale)

@@ -16,10 +16,16 @@ _SETTINGS: TypeAdapter[AnySettings] = TypeAdapter(Annotated[AnySettings, Field(d
 
 
 def build_recurrent(settings: AnySettings, source_size: int, target_size: int) -> RecurrentModel:
+    model = _without_weights(settings, source_size, target_size)
+    model.initialise()
+    return model
+
+
+def _without_weights(settings: AnySettings, source_size: int, target_size: int) -> RecurrentModel:
     if isinstance(settings, LuongSettings):
-        return Luong(settings, source_size, target_size).initialise(settings)
+        return Luong(settings, source_size, target_size)
     kind = RNNsearch if settings.architecture == "bahdanau" else RNNencdec
-    return kind(settings, source_size, target_size).initialise(settings)
+    return kind(settings, source_size, target_size)
 
 
 def load_recurrent(checkpoint: Checkpoint, description: RecurrentDescription) -> RecurrentModel:
@@ -28,7 +34,7 @@ def load_recurrent(checkpoint: Checkpoint, description: RecurrentDescription) ->
     try:
         settings = _SETTINGS.validate_python({**description.settings, "architecture": description.architecture})
         with torch.device("meta"):
-            model = build_recurrent(settings, *sizes)
+            model = _without_weights(settings, *sizes)
         model.load_state_dict(weights, assign=True)
     except ValidationError as error:
         problem = error.errors()[0]

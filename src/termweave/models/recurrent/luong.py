@@ -166,10 +166,9 @@ class Luong(RecurrentModel):
     def read_out(self, summary: Tensor, embedded: Tensor) -> Tensor:
         return summary
 
-    def initialise(self, settings: LuongSettings) -> Self:
-        if settings.initialisation == "paper":
+    def initialise(self) -> None:
+        if self.initialisation == "paper":
             for parameter in self.parameters():
                 nn.init.uniform_(parameter, -0.1, 0.1)
         else:
             self.initialise_scaled()
-        return self
