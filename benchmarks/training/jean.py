@@ -26,8 +26,8 @@ from termweave.training.scratch import from_scratch
 from termweave.training.workspace import TrainingJob, Workspace
 
 SHORT_LIST = 6000  # the preset's tau and K too, so that a step has the same matrices with either softmax
-STEPS = 2500
-COMMON = (*WORDS, "batch.tokens=4000", "validation.times=1", "optimiser.precision=float32")
+STEPS = 2000
+COMMON = (*WORDS, "batch.tokens=5000", "validation.times=1", "optimiser.precision=float32")
 UNCORRECTED = "sampling.correction=false"
 # Each run's baseline, and how it differs from the preset `jean`.
 RUNS: dict[str, tuple[str | None, Sequence[str]]] = {
@@ -109,7 +109,7 @@ def update_cost(bench: Bench) -> Iterator[Row]:
     """Processor time on a CPU for the presets' batches, with the exchange of rows and a share of planning the epoch."""
 
     def measure() -> Result:
-        names, steps = ("short list", "corrected", "published"), max(2, round(120 * bench.options.share))
+        names, steps = ("short list", "corrected", "published"), max(2, round(90 * bench.options.share))
         with tuned_cpu():
             runs = {name: _timed_steps(bench, name) for name in names}
             # In turns, so that a machine whose speed drifts treats them alike.

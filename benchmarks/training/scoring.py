@@ -21,7 +21,7 @@ from termweave.training.loop.state import Progress
 
 WORDS = ("vocabulary.kind=words", "model.tied=none", "cleaning.max_length=50")
 SEEDS = (1, 2)
-_ROWS = {"cpu": 192, "cuda": 4096}  # hypotheses in a step of search
+_ROWS = {"cpu": 192, "cuda": 2048}  # hypotheses in a step of search
 Translated = tuple[str, str, str]  # a source, its reference and its translation
 
 

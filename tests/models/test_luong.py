@@ -93,6 +93,15 @@ def test_without_attention_the_output_layer_reads_the_top_state(reverse_source):
     assert not {"combine", "feed"} & w.keys()
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_the_fused_cell_of_a_gpu_gives_the_same_gradients():
+    gradients = []
+    for model in (random_model("luong"), random_model("luong").cuda()):
+        model.features(SOURCES, TARGETS).sum().backward()
+        gradients.append(model.source_embedding.weight.grad.cpu())
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
+
+
 def test_the_predicted_position_learns_through_the_gaussian():
     model = random_model("luong", attention="local-p")
     model.features(SOURCES, TARGETS).sum().backward()

@@ -11,6 +11,7 @@ from support.training import toy_job, toy_pairs
 from termweave import Glossary, Translator
 from termweave.training.run import train
 
+pytestmark = pytest.mark.usefixtures("loss_only_validation")
 UNSEEN = [pair for pair in toy_pairs(120, seed=1) if pair not in set(toy_pairs(600))][:50]
 WORDS = ("vocabulary.kind=words", "model.tied=none")
 

@@ -16,7 +16,6 @@ from support.training import stored_weights, toy_arguments, toy_job, toy_pairs
 
 from termweave.errors import InputError
 from termweave.training.learner import Learner
-from termweave.training.loop import trainer
 from termweave.training.loop.state import read_tensors
 from termweave.training.run import train
 
@@ -52,8 +51,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
 
 
 @pytest.fixture
-def quick_validation(monkeypatch):
-    monkeypatch.setattr(trainer, "draw_curve", lambda *_: None)
+def quick_validation(monkeypatch, loss_only_validation):
     monkeypatch.setattr(Learner, "validate", lambda self, *_: (self.network.output.weight.sum().item(), 0.0))
 
 
@@ -111,7 +109,7 @@ def test_a_run_of_the_first_format_goes_on_with_the_defaults_that_it_had(tmp_pat
 EXACT = ("budget.steps=8", "model.dropout=0", "optimiser.kind=sgd", "optimiser.rate=0.5", "validation.average=1")
 
 
-def test_two_processes_learn_what_one_does(tmp_path):
+def test_two_processes_learn_what_one_does(tmp_path, loss_only_validation):
     settings = *EXACT, *SAMPLED, "validation.times=2"
     progress = train(toy_job(tmp_path, "transformer-tiny", *settings, name="one"))
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
@@ -121,7 +119,7 @@ def test_two_processes_learn_what_one_does(tmp_path):
     assert_same_weights(tmp_path / "one", tmp_path / "two", tolerance=1e-5)
 
 
-def test_a_batch_in_more_parts_than_sentences_gives_the_same_update(tmp_path):
+def test_a_batch_in_more_parts_than_sentences_gives_the_same_update(tmp_path, loss_only_validation):
     for name, parts in (("whole", 1), ("parts", 4)):
         train(toy_job(tmp_path, "luong", *EXACT, "batch.sentences=3", f"batch.parts={parts}", name=name))
     assert_same_weights(tmp_path / "whole", tmp_path / "parts", tolerance=1e-5)

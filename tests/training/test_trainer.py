@@ -8,7 +8,6 @@ from support.training import SMALL, stored_weights, toy_job
 
 from termweave.errors import InputError
 from termweave.training.learner import Learner
-from termweave.training.loop import trainer
 from termweave.training.loop.state import read_tensors
 from termweave.training.loop.stepper import Stepper
 from termweave.training.recipes.files import presets
@@ -16,10 +15,7 @@ from termweave.training.run import train
 from termweave.training.scratch import from_scratch
 from termweave.training.workspace import Workspace
 
-
-@pytest.fixture(autouse=True)
-def no_curve(monkeypatch):
-    monkeypatch.setattr(trainer, "draw_curve", lambda *_: None)
+pytestmark = pytest.mark.usefixtures("loss_only_validation")
 
 
 def script_validations(monkeypatch, *results):
@@ -97,8 +93,7 @@ def test_only_parameters_that_require_a_gradient_learn(tmp_path):
 
 @pytest.mark.parametrize("preset", SMALL)
 @pytest.mark.parametrize("precision", ["bfloat16", "float16"])
-def test_mixed_precision_follows_full_precision(tmp_path, monkeypatch, preset, precision):
-    monkeypatch.setattr(Learner, "translate", lambda self, texts, beam: texts)
+def test_mixed_precision_follows_full_precision(tmp_path, preset, precision):
     full, mixed = (
         train(toy_job(tmp_path, preset, "budget.steps=5", f"optimiser.precision={name}", name=name)).best.loss
         for name in ("float32", precision)

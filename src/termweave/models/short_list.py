@@ -19,10 +19,11 @@ class ShortList:
         self._tokens = torch.tensor([*range(common), *rare], device=device)
         self._weight = output.weight[self._tokens]
         self._bias = None if output.bias is None else output.bias[self._tokens]
-        self._excluded = torch.zeros(len(sources), len(self._tokens), device=device)
-        self._excluded[:, common:] = -torch.inf
-        for row, source in zip(self._excluded, sources, strict=True):
+        excluded = torch.zeros(len(sources), len(self._tokens))
+        excluded[:, common:] = -torch.inf
+        for row, source in zip(excluded, sources, strict=True):
             row[[columns[token] for token in source.candidates if token >= common]] = 0
+        self._excluded = excluded.to(device)  # one copy, where each row would wait for a GPU
 
     def log_probs(self, features: Tensor, sentences: Tensor) -> Tensor:
         """[rows, vocabulary], with -inf outside the list of each row's sentence."""
