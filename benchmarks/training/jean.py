@@ -26,8 +26,8 @@ from termweave.training.scratch import from_scratch
 from termweave.training.workspace import TrainingJob, Workspace
 
 SHORT_LIST = 6000  # the preset's tau and K too, so that a step has the same matrices with either softmax
-STEPS = 2000
-COMMON = (*WORDS, "batch.tokens=5000", "validation.times=1", "optimiser.precision=float32")
+STEPS = 1500
+COMMON = (*WORDS, "batch.tokens=8000", "validation.times=1", "optimiser.precision=float32")
 UNCORRECTED = "sampling.correction=false"
 # Each run's baseline, and how it differs from the preset `jean`.
 RUNS: dict[str, tuple[str | None, Sequence[str]]] = {

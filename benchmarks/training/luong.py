@@ -6,7 +6,7 @@ from functools import partial
 from bench import Bench, Result, Row
 from scoring import SEEDS, WORDS, bleu_of, over_seeds, trained, translate, word_translator
 
-STEPS = 1500  # 15 epochs
+STEPS = 1200  # 12 epochs, as in the paper
 BASE = (
     *WORDS,
     *("vocabulary.size=50000", "model.embedding=256", "model.hidden=256", "batch.tokens=4096"),
