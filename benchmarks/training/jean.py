@@ -26,7 +26,7 @@ from termweave.training.scratch import from_scratch
 from termweave.training.workspace import TrainingJob, Workspace
 
 SHORT_LIST = 6000  # the preset's tau and K too, so that a step has the same matrices with either softmax
-STEPS = 1500
+STEPS = 2000
 COMMON = (*WORDS, "batch.tokens=8000", "validation.times=1", "optimiser.precision=float32")
 UNCORRECTED = "sampling.correction=false"
 # Each run's baseline, and how it differs from the preset `jean`.
@@ -49,7 +49,7 @@ def large_vocabulary(bench: Bench) -> Iterator[Row]:
     def measure(name: str, seed: int) -> Result:
         settings = [*COMMON, *RUNS[name][1], bench.steps(STEPS), f"seed={seed}"]
         job, progress = bench.train(f"{name} {seed}", "europarl", "jean", settings)
-        result = trained(progress) | _diagnosis(job)
+        result = trained(progress) | _diagnosis(job, progress.step)
         common = set(words(Workspace(job), TARGET, SHORT_LIST, 1).pieces)
         for decoding in _decodings(name):
             rows = translate(word_translator([job.folder], job.device, *DECODINGS[decoding]), test)
@@ -81,10 +81,11 @@ def _rare_words(rows: Sequence[Translated], common: Set[str]) -> Result:
         )
         wanted, written = wanted + reference.total(), written + translation.total()
         right += (reference & translation).total()
-    return {"rare_recall": round(100 * right / wanted, 1), "rare_precision": round(100 * right / (written or 1), 1)}
+    totals = {"rare_recall": wanted, "rare_precision": written}
+    return {name: round(100 * right / (total or 1), 1) for name, total in totals.items()}
 
 
-def _diagnosis(job: TrainingJob) -> Result:
+def _diagnosis(job: TrainingJob, steps: int) -> Result:
     """The suspects: short partitions, padding, and the probability that goes to words outside the short list."""
     workspace, checkpoint = Workspace(job), load_checkpoint(str(job.folder))
     corpus = Corpus(workspace.folder / "corpus")
@@ -97,7 +98,7 @@ def _diagnosis(job: TrainingJob) -> Result:
         given = sum(learner.network.log_probs(part)[:, SHORT_LIST:].exp().sum() for part in features.split(2000))
     return {
         "words": len(checkpoint.target_vocabulary.pieces),
-        "epochs": round((job.recipe.budget.steps or 0) / len(plan), 2),
+        "epochs": round(steps / len(plan), 2),
         "updates_in_a_partition": round(len(plan) / len({partition for _, partition in plan}), 1),
         "padding": round(100 * float(padded / (corpus.lengths + 1).sum() - 1), 1),
         "rare_probability": round(100 * float(given) / len(right), 2),
