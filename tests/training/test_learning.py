@@ -1,4 +1,5 @@
-"""Every architecture learns a toy task, and its model folder translates.
+"""Every architecture learns a toy task, and its model folder translates. tests/cli/test_train.py has the plain
+Transformer.
 
 The budgets are about twice what is needed, since rounding sends each kind of CPU along another path.
 """
@@ -30,7 +31,6 @@ def share_right(translator):
 @pytest.mark.parametrize(
     ("preset", "settings"),
     [
-        ("transformer-tiny", ["budget.steps=300"]),
         ("transformer-tiny", ["budget.steps=300", *WORDS, "sampling.tau=32"]),
         ("rnnencdec", ["budget.steps=500"]),
         ("bahdanau", ["budget.steps=240"]),

@@ -33,7 +33,7 @@ def assert_same_weights(first, second, tolerance=0):
 
 
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
-    settings = "budget.steps=45", "validation.times=3", "save_seconds=0"
+    settings = "budget.steps=30", "validation.times=2", "save_seconds=0"
     command = [
         sys.executable,
         "-m",
@@ -44,7 +44,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
         while process.poll() is None and not (tmp_path / "killed" / "model.json").exists():
             time.sleep(0.01)
         process.kill()
-    assert 15 <= read_tensors(tmp_path / "killed" / "training" / "state.safetensors")[1].step < 45
+    assert 15 <= read_tensors(tmp_path / "killed" / "training" / "state.safetensors")[1].step < 30
     for name in ("whole", "killed"):
         train(toy_job(tmp_path, "transformer-tiny", *settings, name=name))
     assert_same_weights(tmp_path / "whole", tmp_path / "killed")

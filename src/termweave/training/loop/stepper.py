@@ -53,7 +53,7 @@ class Stepper:
             self._window.move_to(partition, self._optimiser.tensors())
         # All randomness follows from the step's number, so no generator's state needs to be saved.
         rng = np.random.default_rng([self._recipe.seed, number, 1])
-        torch.manual_seed(int(rng.integers(2**62)) + self._cluster.rank)
+        _seed(int(rng.integers(2**62)) + self._cluster.rank, self._cluster.device)
         examples = self._learner.examples(batch, rng)
         tokens = sum(len(target) for _, target in examples)
         own_loss = self._backward(examples, tokens if settings.loss_per == "token" else len(examples))
@@ -101,6 +101,13 @@ class Stepper:
                     self.scaler.scale(loss * cluster.size / divisor).backward()  # the processes' gradients are averaged
             total += loss.detach()
         return total
+
+
+def _seed(seed: int, device: torch.device) -> None:
+    """torch.manual_seed takes milliseconds: it formats a stack trace for each kind of device that is not in use."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        torch.cuda.manual_seed(seed)
 
 
 def _precision(name: str, device: torch.device) -> torch.dtype:
