@@ -39,12 +39,12 @@ class Bench:
     def pairs(self, corpus: str, part: str) -> list[Pair]:
         return list(islice(read_pairs(self._originals(corpus, part), "en", TARGETS[corpus]), self.options.lines))
 
-    def files(self, corpus: str, part: str) -> list[Path]:
-        """Line-parallel files, cut to --lines."""
-        if not self.options.lines:
+    def files(self, corpus: str, part: str, most: int | None = None) -> list[Path]:
+        """Line-parallel files, cut to `most` lines and to --lines."""
+        if not (most or self.options.lines):
             return self._originals(corpus, part)
         paths = [self.options.work / corpus / f"{part}.{language}" for language in ("en", TARGETS[corpus])]
-        for path, side in zip(paths, zip(*self.pairs(corpus, part), strict=True), strict=True):
+        for path, side in zip(paths, zip(*self.pairs(corpus, part)[:most], strict=True), strict=True):
             _write(path, "".join(f"{line}\n" for line in side))
         return paths
 
@@ -64,10 +64,12 @@ class Bench:
     def steps(self, steps: int) -> str:
         return f"budget.steps={max(2, round(steps * self.options.share))}"
 
-    def train(self, name: str, corpus: str, preset: str, settings: Sequence[str]) -> tuple[TrainingJob, Progress]:
+    def train(
+        self, name: str, corpus: str, preset: str, settings: Sequence[str], pairs: int | None = None
+    ) -> tuple[TrainingJob, Progress]:
         recipe = read_recipe(preset, [*settings, *["validation.times=1"] * bool(self.options.lines)], Recipe)
         dev = self.files(corpus, "val") if corpus == "multi30k" else ()
-        train = self.files(corpus, "train")
+        train = self.files(corpus, "train", pairs)
         job = TrainingJob(recipe, "en", TARGETS[corpus], train, dev, self.folder(name), self.options.device)
         return job, run_job(job, from_scratch)
 

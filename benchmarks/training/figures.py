@@ -12,6 +12,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from multiprocessing import get_context
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -32,8 +33,10 @@ FIGURES: dict[str, tuple[Callable[[Bench], Iterator[Row]], list[str]]] = {
     "presets": (quality.presets, ["multi30k"]),
     "attention": (quality.with_and_without_attention, ["multi30k"]),
     "luong": (quality.luong_variants, ["europarl", "hansards"]),
-    "luong-sequence": (luong.sequence, ["multi30k"]),
-    "large-vocabulary": (jean.large_vocabulary, ["europarl"]),
+    "luong-sequence": (partial(luong.sequence, luong.WHOLE), ["multi30k"]),
+    "luong-sequence-small": (partial(luong.sequence, luong.SMALL), ["multi30k"]),
+    "large-vocabulary": (partial(jean.large_vocabulary, jean.EUROPARL), ["europarl"]),
+    "large-vocabulary-small": (partial(jean.large_vocabulary, jean.MULTI30K), ["multi30k"]),
     "update-cost": (jean.update_cost, ["europarl"]),
 }
 

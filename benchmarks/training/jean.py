@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -25,42 +26,59 @@ from termweave.training.recipes.recipe import Recipe
 from termweave.training.scratch import from_scratch
 from termweave.training.workspace import TrainingJob, Workspace
 
-SHORT_LIST = 6000  # the preset's tau and K too, so that a step has the same matrices with either softmax
-STEPS = 2000
-COMMON = (*WORDS, "batch.tokens=8000", "validation.times=1", "optimiser.precision=float32")
+COMMON = (*WORDS, "validation.times=1", "optimiser.precision=float32")
 UNCORRECTED = "sampling.correction=false"
-# Each run's baseline, and how it differs from the preset `jean`.
-RUNS: dict[str, tuple[str | None, Sequence[str]]] = {
-    "short list": (None, [f"vocabulary.size={SHORT_LIST}", "vocabulary.candidates=0", "sampling.tau=0"]),
-    "corrected": ("short list", []),
-    "published": ("short list", [UNCORRECTED, "sampling.whole_batches=false"]),
-    "full softmax": ("short list", ["sampling.tau=0"]),
-    "whole batches": ("published", [UNCORRECTED]),
-    "negatives": ("whole batches", [UNCORRECTED, "sampling.tau=5000", "sampling.negatives=1000"]),
-    "long partitions": ("whole batches", [UNCORRECTED, "sampling.tau=15000"]),
-}
 DECODINGS = {"": (False, False), " with candidates": (True, False), " with replacement": (True, True)}
 MARKS = {UNKNOWN, START, END}
 
 
-def large_vocabulary(bench: Bench) -> Iterator[Row]:
-    test = bench.pairs("europarl", "heldout")
+class Scale(NamedTuple):
+    corpus: str
+    test: str
+    short_list: int  # tau and K too, so that an update has the same matrices with either softmax
+    steps: int
+    settings: Sequence[str]
+
+    def runs(self) -> dict[str, tuple[str | None, Sequence[str]]]:
+        """Each run's baseline, and how it differs from the preset `jean`."""
+        size = self.short_list
+        negatives = f"sampling.tau={size - size // 6}", f"sampling.negatives={size // 6}"
+        changes: dict[str, tuple[str | None, Sequence[str]]] = {
+            "short list": (None, [f"vocabulary.size={size}", "vocabulary.candidates=0", "sampling.tau=0"]),
+            "corrected": ("short list", []),
+            "published": ("short list", [UNCORRECTED, "sampling.whole_batches=false"]),
+            "full softmax": ("short list", ["sampling.tau=0"]),
+            "whole batches": ("published", [UNCORRECTED]),
+            "negatives": ("whole batches", [UNCORRECTED, *negatives]),
+            "long partitions": ("whole batches", [UNCORRECTED, f"sampling.tau={size * 5 // 2}"]),
+        }
+        sizes = f"sampling.tau={size}", f"vocabulary.candidates={size}"
+        return {name: (baseline, [*COMMON, *sizes, *own]) for name, (baseline, own) in changes.items()}
+
+
+NARROW = ("model.embedding=64", "model.hidden=96", "model.attention=64", "model.maxout=64", "model.dropout=0.1")
+EUROPARL = Scale("europarl", "heldout", 6000, 2000, ["batch.tokens=8000"])
+MULTI30K = Scale("multi30k", "test2016", 1500, 1200, [*NARROW, "batch.tokens=1000", "optimiser.rate=0.008"])
+
+
+def large_vocabulary(scale: Scale, bench: Bench) -> Iterator[Row]:
+    test, runs = bench.pairs(scale.corpus, scale.test), scale.runs()
 
     def measure(name: str, seed: int) -> Result:
-        settings = [*COMMON, *RUNS[name][1], bench.steps(STEPS), f"seed={seed}"]
-        job, progress = bench.train(f"{name} {seed}", "europarl", "jean", settings)
-        result = trained(progress) | _diagnosis(job, progress.step)
-        common = set(words(Workspace(job), TARGET, SHORT_LIST, 1).pieces)
+        settings = [*runs[name][1], *scale.settings, bench.steps(scale.steps), f"seed={seed}"]
+        job, progress = bench.train(f"{name} {seed}", scale.corpus, "jean", settings)
+        result = trained(progress) | _diagnosis(job, progress.step, scale.short_list)
+        common = set(words(Workspace(job), TARGET, scale.short_list, 1).pieces)
         for decoding in _decodings(name):
             rows = translate(word_translator([job.folder], job.device, *DECODINGS[decoding]), test)
             bench.keep(f"{name}{decoding} {seed}", [row[2] for row in rows])
-            result[f"test{decoding}"] = bleu_of(rows, "fr") | _rare_words(rows, common)
+            result[f"test{decoding}"] = bleu_of(rows, job.target) | _rare_words(rows, common)
         return result
 
-    rows = [Row(f"{name}, seed {seed}", partial(measure, name, seed)) for seed in SEEDS for name in RUNS]
+    rows = [Row(f"{name}, seed {seed}", partial(measure, name, seed)) for seed in SEEDS for name in runs]
     yield from rows
     baselines: dict[str, str | None] = {}
-    for name, (baseline, _) in RUNS.items():
+    for name, (baseline, _) in runs.items():
         baselines |= {name + decoding: name if decoding else baseline for decoding in _decodings(name)}
     references = [reference for _, reference in test]
     yield Row("both seeds", partial(over_seeds, bench, references, baselines), [row.label for row in rows])
@@ -85,7 +103,7 @@ def _rare_words(rows: Sequence[Translated], common: Set[str]) -> Result:
     return {name: round(100 * right / (total or 1), 1) for name, total in totals.items()}
 
 
-def _diagnosis(job: TrainingJob, steps: int) -> Result:
+def _diagnosis(job: TrainingJob, steps: int, short_list: int) -> Result:
     """The suspects: short partitions, padding, and the probability that goes to words outside the short list."""
     workspace, checkpoint = Workspace(job), load_checkpoint(str(job.folder))
     corpus = Corpus(workspace.folder / "corpus")
@@ -95,14 +113,14 @@ def _diagnosis(job: TrainingJob, steps: int) -> Result:
     examples = [learner.framed(*learner.encode(pair)) for pair in workspace.validation_pairs()]
     with torch.no_grad():
         features, right = teacher_forced(learner.network, examples)
-        given = sum(learner.network.log_probs(part)[:, SHORT_LIST:].exp().sum() for part in features.split(2000))
+        given = sum(learner.network.log_probs(part)[:, short_list:].exp().sum() for part in features.split(2000))
     return {
         "words": len(checkpoint.target_vocabulary.pieces),
         "epochs": round(steps / len(plan), 2),
         "updates_in_a_partition": round(len(plan) / len({partition for _, partition in plan}), 1),
         "padding": round(100 * float(padded / (corpus.lengths + 1).sum() - 1), 1),
         "rare_probability": round(100 * float(given) / len(right), 2),
-        "rare_share": round(100 * float((right >= SHORT_LIST).float().mean()), 2),
+        "rare_share": round(100 * float((right >= short_list).float().mean()), 2),
     }
 
 
@@ -125,7 +143,7 @@ def update_cost(bench: Bench) -> Iterator[Row]:
 
 
 def _timed_steps(bench: Bench, name: str) -> Iterator[tuple[float, int]]:
-    recipe = read_recipe("jean", [*WORDS, *RUNS[name][1]], Recipe)
+    recipe = read_recipe("jean", EUROPARL.runs()[name][1], Recipe)
     job = TrainingJob(recipe, "en", "fr", bench.files("europarl", "train"), (), bench.folder(f"cost of {name}"))
     with (workspace := Workspace(job)).claim():
         learner = from_scratch(workspace)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from bench import Bench, Result, Row
 from scoring import SEEDS, WORDS, bleu_of, over_seeds, trained, translate, word_translator
 
-STEPS = 1200  # 12 epochs, as in the paper
 BASE = (
     *WORDS,
-    *("vocabulary.size=50000", "model.embedding=256", "model.hidden=256", "batch.tokens=4096"),
     *("model.attention=none", "model.reverse_source=false", "model.dropout=0", "model.input_feeding=false"),
     *("validation.times=5", "validation.patience=0", "validation.average=1", "optimiser.precision=float32"),
 )
@@ -28,7 +27,17 @@ MODELS: dict[str, tuple[str | None, Sequence[str]]] = {
 ENSEMBLE = ("local-p", "location", "feeding", "general", "general without reversal", "general without feeding")
 
 
-def sequence(bench: Bench) -> Iterator[Row]:
+class Scale(NamedTuple):
+    pairs: int | None  # the first so many are trained on
+    steps: int  # about 12 epochs, as in the paper
+    settings: Sequence[str]
+
+
+WHOLE = Scale(None, 1200, ["vocabulary.size=50000", "model.embedding=256", "model.hidden=256", "batch.tokens=4096"])
+SMALL = Scale(8000, 800, ["vocabulary.size=2000", "model.embedding=96", "model.hidden=96", "model.layers=1"])
+
+
+def sequence(scale: Scale, bench: Bench) -> Iterator[Row]:
     test = bench.pairs("multi30k", "test2016")
 
     def score(name: str, seed: int, members: Sequence[str], replacing: bool) -> Result:
@@ -38,8 +47,8 @@ def sequence(bench: Bench) -> Iterator[Row]:
         return bleu_of(rows)
 
     def measure(name: str, seed: int) -> Result:
-        settings = [*_settings(name), bench.steps(STEPS), f"seed={seed}"]
-        _, progress = bench.train(f"{name} {seed}", "multi30k", "luong", settings)
+        settings = [*_settings(name), *scale.settings, bench.steps(scale.steps), f"seed={seed}"]
+        _, progress = bench.train(f"{name} {seed}", "multi30k", "luong", settings, scale.pairs)
         curve = [[one.step, round(one.loss, 3), round(one.score, 1)] for one in progress.singles]
         return trained(progress) | {"curve": curve} | score(name, seed, [name], replacing=False)
 
