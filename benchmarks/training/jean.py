@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from copy import deepcopy
 from functools import partial
 from typing import NamedTuple
 
@@ -129,10 +130,12 @@ def update_cost(bench: Bench) -> Iterator[Row]:
 
     def measure() -> Result:
         names, steps = ("short list", "corrected", "published"), max(2, round(90 * bench.options.share))
+        recipes = [read_recipe("jean", EUROPARL.runs()[name][1], Recipe) for name in names]
+        short, large = (_prepared(bench, name, recipe) for name, recipe in zip(names[:2], recipes, strict=False))
+        runs = list(map(_timed_steps, (short, large, deepcopy(large)), recipes))
         with tuned_cpu():
-            runs = {name: _timed_steps(bench, name) for name in names}
             # In turns, so that a machine whose speed drifts treats them alike.
-            seconds, tokens = np.sum([[next(run) for run in runs.values()] for _ in range(steps)], axis=0).T
+            seconds, tokens = np.sum([[next(run) for run in runs] for _ in range(steps)], axis=0).T
         costs = seconds / tokens
         return {
             name: {"seconds": round(seconds[n] / steps, 3), "ratio_for_a_token": round(costs[n] / costs[0], 2)}
@@ -142,11 +145,13 @@ def update_cost(bench: Bench) -> Iterator[Row]:
     yield Row("an update on real text", measure)
 
 
-def _timed_steps(bench: Bench, name: str) -> Iterator[tuple[float, int]]:
-    recipe = read_recipe("jean", EUROPARL.runs()[name][1], Recipe)
-    job = TrainingJob(recipe, "en", "fr", bench.files("europarl", "train"), (), bench.folder(f"cost of {name}"))
+def _prepared(bench: Bench, name: str, recipe: Recipe) -> Learner:
+    job = TrainingJob(recipe, "en", "fr", bench.files("europarl", "train"), (), bench.folder(name))
     with (workspace := Workspace(job)).claim():
-        learner = from_scratch(workspace)
+        return from_scratch(workspace)
+
+
+def _timed_steps(learner: Learner, recipe: Recipe) -> Iterator[tuple[float, int]]:
     stepper = Stepper(learner, recipe, Cluster(torch.device("cpu")))
     started = time.process_time()
     plan = plan_epoch(learner.corpus, recipe, 0, MARKS)
