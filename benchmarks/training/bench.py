@@ -28,13 +28,14 @@ TARGETS = {"multi30k": "de", "europarl": "fr", "hansards": "fr"}  # the source i
 class Row(NamedTuple):
     label: str
     measure: Callable[[], Result]
-    needs: Sequence[str] = ()  # the labels of the figure's rows that must be there first
+    needs: Sequence[str] = ()  # the labels of the figure's rows that come first, unless --only leaves them out
 
 
 @dataclass(frozen=True)
 class Bench:
     options: Namespace
     results: Path
+    work: Path  # one figure's own
 
     def pairs(self, corpus: str, part: str) -> list[Pair]:
         return list(islice(read_pairs(self._originals(corpus, part), "en", TARGETS[corpus]), self.options.lines))
@@ -43,20 +44,20 @@ class Bench:
         """Line-parallel files, cut to `most` lines and to --lines."""
         if not (most or self.options.lines):
             return self._originals(corpus, part)
-        paths = [self.options.work / corpus / f"{part}.{language}" for language in ("en", TARGETS[corpus])]
+        paths = [self.work / corpus / f"{part}.{language}" for language in ("en", TARGETS[corpus])]
         for path, side in zip(paths, zip(*self.pairs(corpus, part)[:most], strict=True), strict=True):
             _write(path, "".join(f"{line}\n" for line in side))
         return paths
 
     def keep(self, name: str, translations: Sequence[str]) -> None:
         """For the rows that compare runs."""
-        _write(self.options.work / "translations" / f"{_slug(name)}.json", json.dumps(translations))
+        _write(self._translations(name), json.dumps(translations))
 
-    def kept(self, name: str) -> list[str]:
-        return json.loads((self.options.work / "translations" / f"{_slug(name)}.json").read_bytes())
+    def kept(self, name: str) -> list[str] | None:
+        return json.loads(path.read_bytes()) if (path := self._translations(name)).exists() else None
 
     def folder(self, name: str) -> Path:
-        return self.options.work / _slug(name)
+        return self.work / _slug(name)
 
     def minutes(self, minutes: float) -> str:
         return f"budget.minutes={minutes * self.options.share}"
@@ -80,6 +81,9 @@ class Bench:
         shortened = {"share": self.options.share, "lines": self.options.lines}
         gpu = {"gpu": torch.cuda.get_device_name()} if self.options.device == "cuda" else {}
         return {"cpu": cpu, **gpu, "threads": torch.get_num_threads(), "torch": torch.__version__, **shortened}
+
+    def _translations(self, name: str) -> Path:
+        return self.work / "translations" / f"{_slug(name)}.json"
 
     def _originals(self, corpus: str, part: str) -> list[Path]:
         return [next(getattr(self.options, corpus).glob(f"{part}.{side}*")) for side in ("en", TARGETS[corpus])]

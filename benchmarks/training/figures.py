@@ -12,6 +12,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from multiprocessing.connection import wait
@@ -65,9 +66,10 @@ def main() -> None:
     if (options.lines or options.share != 1) and not options.results:
         parser.error("a shortened run needs a --results folder of its own")
 
-    bench = Bench(options, options.results or Path(__file__).parent)
+    bench = Bench(options, options.results or Path(__file__).parent, options.work)
     bench.results.mkdir(parents=True, exist_ok=True)
-    rows = [(name, row) for name in chosen for row in FIGURES[name][0](bench) if re.search(options.only, row.label)]
+    rows = [(name, row) for name in chosen for row in FIGURES[name][0](replace(bench, work=bench.work / name))]
+    rows = [(name, row) for name, row in rows if re.search(options.only, row.label)]
     if missing := _measure_all(bench, rows):
         sys.exit(f"not measured: {'; '.join(missing)}")
 
@@ -77,22 +79,23 @@ def _measure_all(bench: Bench, rows: list[tuple[str, Row]]) -> list[str]:
     waiting, running = list(rows), {}
     while True:
         known = _known(bench)
+        missing = [(name, row.label) for name, row in rows if row.label not in known[name]]
         for name, row in list(waiting):
             if row.label in known[name]:
                 waiting.remove((name, row))
-            elif len(running) < bench.options.jobs and set(row.needs) <= known[name].keys():
+            elif len(running) < bench.options.jobs and not any((name, label) in missing for label in row.needs):
                 waiting.remove((name, row))
                 (process := get_context("fork").Process(target=_measure, args=(bench, name, row))).start()
                 running[process.sentinel] = process
         if not running:
-            return [row.label for name, row in rows if row.label not in known[name]]
+            return [label for _, label in missing]
         for sentinel in wait(running):
             running.pop(sentinel).join()
 
 
 def _measure(bench: Bench, name: str, row: Row) -> None:
     result = row.measure() | bench.conditions()
-    with FileLock(bench.options.work / "results.lock"):
+    with FileLock(bench.work / "results.lock"):
         results = _known(bench)
         results[name][row.label] = result
         with write_atomically(bench.results / "results.json") as file:

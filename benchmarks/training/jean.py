@@ -1,4 +1,4 @@
-"""The large vocabulary of Jean et al. (2015) against a short list, on Europarl: quality, its causes, and cost."""
+"""The large vocabulary of Jean et al. (2015) against a short list: quality, its causes, and cost."""
 
 import time
 from collections import Counter
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from bench import Bench, Result, Row
-from scoring import SEEDS, WORDS, Translated, bleu_of, over_seeds, trained, translate, word_translator
+from scoring import SEEDS, WORDS, Translated, bleu_of, comparisons, trained, translate, word_translator
 
 from termweave.checkpoints.loading import load_checkpoint
 from termweave.models.loading import load_model
@@ -82,7 +82,7 @@ def large_vocabulary(scale: Scale, bench: Bench) -> Iterator[Row]:
     for name, (baseline, _) in runs.items():
         baselines |= {name + decoding: name if decoding else baseline for decoding in _decodings(name)}
     references = [reference for _, reference in test]
-    yield Row("both seeds", partial(over_seeds, bench, references, baselines), [row.label for row in rows])
+    yield Row("comparisons", partial(comparisons, bench, references, baselines), [row.label for row in rows])
 
 
 def _decodings(name: str) -> list[str]:

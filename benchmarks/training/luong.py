@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bench import Bench, Result, Row
-from scoring import SEEDS, WORDS, bleu_of, over_seeds, trained, translate, word_translator
+from scoring import SEEDS, WORDS, bleu_of, comparisons, trained, translate, word_translator
 
 BASE = (
     *WORDS,
@@ -62,7 +62,7 @@ def sequence(scale: Scale, bench: Bench) -> Iterator[Row]:
     baselines = {name: baseline for name, (baseline, _) in MODELS.items()}
     baselines |= {"replacement": "local-p", "ensemble": "replacement"}
     references = [reference for _, reference in test]
-    yield Row("both seeds", partial(over_seeds, bench, references, baselines), [row.label for row in rows])
+    yield Row("comparisons", partial(comparisons, bench, references, baselines), [row.label for row in rows])
 
 
 def _settings(name: str) -> list[str]:

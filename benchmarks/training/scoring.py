@@ -1,8 +1,11 @@
 """Translating with trained models, and BLEU with its intervals."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from bench import Bench, Result
@@ -59,29 +62,33 @@ def trained(progress: Progress) -> Result:
     return spent | {"validation_bleu": round(progress.best.score, 1), "validation_loss": round(progress.best.loss, 3)}
 
 
-def over_seeds(bench: Bench, references: Sequence[str], baselines: Mapping[str, str | None]) -> Result:
-    """Each system's mean BLEU over the seeds, and its gain on its baseline, from the translations that were kept.
+def comparisons(bench: Bench, references: Sequence[str], baselines: Mapping[str, str | None]) -> Result:
+    """Each system's mean BLEU over the seeds that it has been run with, and its gain over those that its baseline has.
 
     Every resample takes the same sentences from all runs, so the interval of a gain is a paired one.
     """
     metric = BLEU(force=True)
-    counts = {
-        name: np.hstack([metric._extract_corpus_statistics(bench.kept(f"{name} {n}"), [references]) for n in SEEDS])
-        for name in baselines
-    }
+    counts: dict[str, dict[int, Any]] = defaultdict(dict)
+    for name, seed in product(baselines, SEEDS):
+        if translations := bench.kept(f"{name} {seed}"):
+            counts[name][seed] = metric._extract_corpus_statistics(translations, [references])
 
     def weighted(names: Sequence[str], signs: Sequence[int]) -> Result:
+        seeds = [seed for seed in SEEDS if all(seed in counts[name] for name in names)]
+
         def score(sums: list[float]) -> float:
-            runs = np.reshape(sums, (len(names) * len(SEEDS), -1)).tolist()
+            runs = np.reshape(sums, (len(names) * len(seeds), -1)).tolist()
             scores = np.reshape([metric._compute_score_from_stats(run).score for run in runs], (len(names), -1))
             return float(scores.mean(1) @ signs)
 
-        return _rounded(bootstrap(np.hstack([counts[name] for name in names]), score))
+        table = np.hstack([counts[name][seed] for name in names for seed in seeds])
+        return _rounded(bootstrap(table, score)) | {"seeds": len(seeds)}
 
-    return {
-        name: weighted([name], [1]) | ({"against": other, "gain": weighted([name, other], [1, -1])} if other else {})
-        for name, other in baselines.items()
-    }
+    result = {name: weighted([name], [1]) for name in counts}
+    for name, other in baselines.items():
+        if name in result and other in result:
+            result[name] |= {"against": other, "gain": weighted([name, other], [1, -1])}
+    return result
 
 
 def _rounded(score: Score) -> Result:

@@ -40,7 +40,7 @@ def against_joey(bench: Bench) -> Iterator[Row]:
     def measure() -> Result:
         ours, theirs = [], []
         for _ in range(ROUNDS):
-            shutil.rmtree(bench.options.work / "speed", ignore_errors=True)
+            shutil.rmtree(bench.folder("speed"), ignore_errors=True)
             settings = [bench.steps(60), "validation.times=1", "validation.sentences=10"]
             job, progress = bench.train("speed", "multi30k", "transformer-tiny", settings)
             ours.append(round(progress.tokens / progress.training_seconds))
