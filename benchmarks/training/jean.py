@@ -39,6 +39,8 @@ class Scale(NamedTuple):
     short_list: int  # tau and K too, so that an update has the same matrices with either softmax
     steps: int
     settings: Sequence[str]
+    pairs: int | None = None  # the first so many are trained on
+    tested: int | None = None
 
     def runs(self) -> dict[str, tuple[str | None, Sequence[str]]]:
         """Each run's baseline, and how it differs from the preset `jean`."""
@@ -57,17 +59,21 @@ class Scale(NamedTuple):
         return {name: (baseline, [*COMMON, *sizes, *own]) for name, (baseline, own) in changes.items()}
 
 
-NARROW = ("model.embedding=64", "model.hidden=96", "model.attention=64", "model.maxout=64", "model.dropout=0.1")
+NARROW = (
+    *("model.embedding=64", "model.hidden=96", "model.attention=64", "model.maxout=64", "model.dropout=0.1"),
+    *("batch.tokens=1000", "optimiser.rate=0.008"),
+)
 EUROPARL = Scale("europarl", "heldout", 6000, 2000, ["batch.tokens=8000"])
-MULTI30K = Scale("multi30k", "test2016", 1500, 1200, [*NARROW, "batch.tokens=1000", "optimiser.rate=0.008"])
+MULTI30K = Scale("multi30k", "test2016", 1500, 1200, NARROW)
+SMALL_EUROPARL = Scale("europarl", "heldout", 3000, 1000, [*NARROW, "validation.sentences=200"], 60_000, 1000)
 
 
 def large_vocabulary(scale: Scale, bench: Bench) -> Iterator[Row]:
-    test, runs = bench.pairs(scale.corpus, scale.test), scale.runs()
+    test, runs = bench.pairs(scale.corpus, scale.test)[: scale.tested], scale.runs()
 
     def measure(name: str, seed: int) -> Result:
         settings = [*runs[name][1], *scale.settings, bench.steps(scale.steps), f"seed={seed}"]
-        job, progress = bench.train(f"{name} {seed}", scale.corpus, "jean", settings)
+        job, progress = bench.train(f"{name} {seed}", scale.corpus, "jean", settings, scale.pairs)
         result = trained(progress) | _diagnosis(job, progress.step, scale.short_list)
         common = set(words(Workspace(job), TARGET, scale.short_list, 1).pieces)
         for decoding in _decodings(name):
