@@ -24,7 +24,7 @@ MODELS: dict[str, tuple[str | None, Sequence[str]]] = {
     "general without reversal": ("general", ["model.reverse_source=false"]),
     "general without feeding": ("general", ["model.input_feeding=false"]),
 }
-ENSEMBLE = ("local-p", "location", "feeding", "general", "general without reversal", "general without feeding")
+ENSEMBLE = ("local-p", "location", "feeding")  # the models of the sequence that attend
 
 
 class Scale(NamedTuple):
