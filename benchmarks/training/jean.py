@@ -99,11 +99,14 @@ def _decodings(name: str) -> list[str]:
 
 def _rare_words(rows: Sequence[Translated], common: Set[str]) -> Result:
     """The words outside the short list: the share of the references' that are found, and of the written ones."""
+
+    def is_rare(word: str) -> bool:
+        # The translator carries numbers over itself, whatever the vocabulary.
+        return word not in common and "UNK" not in word and not any(map(str.isdigit, word))
+
     wanted = written = right = 0
     for _, *texts in rows:
-        reference, translation = (
-            Counter(word for word in split_words(text) if word not in common and "UNK" not in word) for text in texts
-        )
+        reference, translation = (Counter(filter(is_rare, split_words(text))) for text in texts)
         wanted, written = wanted + reference.total(), written + translation.total()
         right += (reference & translation).total()
     totals = {"rare_recall": wanted, "rare_precision": written}
