@@ -43,8 +43,8 @@ def test_an_architecture_learns_to_translate_unseen_sentences(tmp_path, preset, 
     assert share_right(learn(tmp_path, preset, *settings)) >= 0.85
 
 
-def test_luong_learns_to_translate_and_align_and_obeys_a_glossary(tmp_path):
-    translator = learn(tmp_path, "luong", "budget.steps=300")
+def test_luong_learns_to_translate_and_align_a_reversed_source_and_obeys_a_glossary(tmp_path):
+    translator = learn(tmp_path, "luong", "budget.steps=300", "model.reverse_source=true")
     assert share_right(translator) >= 0.9
     [alignment] = translator.align(["two five one eight"], ["zwei fünf eins acht"])
     assert set(alignment.links) == {(0, 0), (1, 1), (2, 2), (3, 3)}

@@ -92,10 +92,10 @@ def test_a_run_of_the_first_format_goes_on_with_the_defaults_that_it_had(tmp_pat
     def extended(name, *settings):
         return toy_job(tmp_path, "luong", *SAMPLED[:3], "budget.steps=4", *settings, name=name, pairs=MANY_WORDS)
 
-    former = "sampling.whole_batches=false", "sampling.correction=false"
+    former = "sampling.whole_batches=false", "sampling.correction=false", "model.reverse_source=true"
     for name in ("today", "released"):
         train(extended(name, *former, "budget.steps=2"))
-    with pytest.raises(InputError, match="whole_batches = False, not True"):
+    with pytest.raises(InputError, match="reverse_source = True, not False"):
         train(extended("today"))
     manifest = json.loads((path := tmp_path / "released" / "training" / "run.json").read_text())
     del manifest["run"]["sampling.whole_batches"], manifest["run"]["sampling.correction"]

@@ -25,6 +25,7 @@ FORMAT = 2  # of everything in the folder
 _CHANGED = {
     "sampling.whole_batches": (False, True),
     "sampling.correction": (False, True),
+    "model.reverse_source": (True, False),
     # Of `finetune`.
     "batch.tokens": (1024, 512),
     "optimiser.rate": (0.0005, 0.0003),
