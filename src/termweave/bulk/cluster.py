@@ -14,6 +14,7 @@ from termweave.bulk.records import portable
 from termweave.bulk.worker import Chunk, Records, Worker
 from termweave.errors import ModelError
 from termweave.glossary.glossary import Glossary
+from termweave.progress import Report
 from termweave.text.markup import Marked, flatten
 from termweave.translation.results import Translation
 from termweave.translation.translator import Glossaries
@@ -24,7 +25,7 @@ _ROUND, _LARGEST_ROUND = 4 << 20, 256 << 20  # for each worker, whose start then
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 4 << 10, 64 << 10
 _MOST_TRIES = 5  # of a chunk, so that one which kills every worker ends the job
 
-Progress = Callable[[], AbstractContextManager[Callable[[int, int | None], None]]]
+Progress = Callable[[], AbstractContextManager[Report]]
 
 
 class Pool(Protocol):

@@ -1,7 +1,6 @@
 """The Transformer as programs of kernel calls over fixed buffers."""
 
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -97,30 +96,23 @@ class Products:
             program.add(products.multiply, self._levels if int8 else x, self._ranges, width, *layer, *result)
 
 
-class LinearChain:
-    """Linear layers, each of which reads the last one's output, for any number of rows."""
+class Linear:
+    """One linear layer, for any number of rows."""
 
-    def __init__(self, network: Network, names: Sequence[str], row_count: int = 48) -> None:
-        _, steps, _, depth = network.arrays[f"{names[0]}.weight"].shape
-        self.inputs = self._outputs = aligned(row_count, steps * depth)
+    def __init__(self, network: Network, name: str, row_count: int = 48) -> None:
+        _, steps, _, depth = network.arrays[f"{name}.weight"].shape
+        self._inputs = aligned(row_count, steps * depth)
+        self._outputs = aligned(row_count, network.arrays[f"{name}.columns"].shape[1])
         self._program = Program(network.library)
-        for name in names:
-            x, self._outputs = self._outputs, aligned(row_count, network.arrays[f"{name}.columns"].shape[1])
-            Products(network, *x.shape).add(self._program, x, {name: self._outputs})
-
-    def parts(self, x: Floats) -> Iterator[tuple[slice, Floats]]:
-        """Some rows of `x` at a time, and their outputs, which the next part overwrites."""
-        for first in range(0, len(x), len(self.inputs)):
-            part = slice(first, first + len(self.inputs))
-            count = len(x[part])
-            self.inputs[:count] = x[part]
-            self._program.run(count)
-            yield part, self._outputs[:count]
+        Products(network, *self._inputs.shape).add(self._program, self._inputs, {name: self._outputs})
 
     def __call__(self, x: Floats) -> Floats:
         result = np.empty((len(x), self._outputs.shape[1]), np.float32)
-        for part, outputs in self.parts(x):
-            result[part] = outputs
+        for first in range(0, len(x), len(self._inputs)):
+            count = min(len(self._inputs), len(x) - first)
+            self._inputs[:count] = x[first : first + count]
+            self._program.run(count)
+            result[first : first + count] = self._outputs[:count]
         return result
 
 

@@ -9,7 +9,7 @@ from termweave.decoding import NO_TOKEN, Floats, Ints
 from termweave.engine.kernels import output, products
 from termweave.engine.kernels.compiler import Program
 from termweave.engine.kernels.language import LANES
-from termweave.engine.network import LinearChain, Network, Products, aligned
+from termweave.engine.network import Linear, Network, Products, aligned
 from termweave.errors import ModelError
 
 Selection = tuple[Ints, Floats, Floats]
@@ -62,8 +62,8 @@ class OutputLayer:
             yield logits, own.shape[1], first
 
     @cached_property
-    def _all_logits(self) -> LinearChain:
-        return LinearChain(self._network, ["output"])
+    def _all_logits(self) -> Linear:
+        return Linear(self._network, "output")
 
     def distributions(self, hidden: Floats) -> Floats:
         description = self._network.description

@@ -25,7 +25,7 @@ def in_memory(arrays: Iterable[Named]) -> Arrays:
     return {name: np.ascontiguousarray(array) for name, array in arrays}
 
 
-def cached(folder: str, key: str, prepare: Callable[[], Iterable[Named]], title: str = "Preparing") -> Arrays:
+def cached(folder: str, key: str, prepare: Callable[[], Iterable[Named]], title: str) -> Arrays:
     path = cache_folder(folder) / f"{key}.v{FORMAT_VERSION}"
     try:
         return _read(path)

@@ -7,13 +7,13 @@ import numpy as np
 
 from termweave.checkpoints.description import PLUG_IN_SHARPNESS, sinusoids
 from termweave.decoding import NO_TOKEN, Floats, Ints, Plugged, Source, Tokens, among, table_of
-from termweave.engine.network import LinearChain, Network
+from termweave.engine.network import Linear, Network
 from termweave.engine.output import OutputLayer, Selection
 
 
-def _linear_layers(network: Network) -> Callable[[str], LinearChain]:
+def _linear_layers(network: Network) -> Callable[[str], Linear]:
     """By name, each made on first use."""
-    return cache(lambda name: LinearChain(network, [name]))
+    return cache(lambda name: Linear(network, name))
 
 
 def term_places(source: Source) -> list[int]:

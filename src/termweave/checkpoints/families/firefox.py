@@ -1,10 +1,9 @@
 """A folder of Marian's own files, such as Firefox's models: weights, SentencePiece vocabularies and a shortlist."""
 
 import gzip
-import hashlib
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from sentencepiece import SentencePieceProcessor
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
 from termweave.checkpoints.coverage import Pair
 from termweave.checkpoints.description import TransformerDescription, weight_shapes
-from termweave.checkpoints.families.pretrained import check_weights, read_json
+from termweave.checkpoints.families.pretrained import check_weights, fingerprint_of, read_json
 from termweave.checkpoints.shortlist import Shortlist
 from termweave.checkpoints.weights.marian import index_marian
 from termweave.checkpoints.weights.tensors import LazyTensors, StoredTensor, reading
@@ -109,7 +108,7 @@ def load(name: str, folder: Path, pair: Pair | None) -> Checkpoint:
         raise ModelError(f"{name}: its files don't name its languages, so both must be named")
     return Checkpoint(
         name,
-        _fingerprint(files),
+        fingerprint_of(files),
         description,
         source,
         target,
@@ -135,17 +134,12 @@ def _one_file(name: str, folder: Path, pattern: str, what: str) -> Path:
     return files[0]
 
 
-def _fingerprint(files: Sequence[Path]) -> str:
-    facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
-
-
 def _unpacked(path: Path) -> Path:
     """A gzipped file is unpacked once, into the cache."""
     if path.suffix != ".gz":
         return path
     with reading(path):
-        if not (plain := cache_folder("unpacked") / f"{_fingerprint([path])}-{path.stem}").is_file():
+        if not (plain := cache_folder("unpacked") / f"{fingerprint_of([path])}-{path.stem}").is_file():
             with write_atomically(plain) as file, reading(path), gzip.open(path) as packed:
                 shutil.copyfileobj(packed, file)
     return plain

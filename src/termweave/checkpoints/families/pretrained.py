@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -106,10 +106,7 @@ class Pretrained:
 
     @property
     def fingerprint(self) -> str:
-        """From the files' places, sizes and times: hashing their content would take longer than a translation."""
-        files = [file.resolve() for file in weight_files(self.folder)]
-        facts = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return hashlib.sha256(json.dumps([self.config, facts]).encode()).hexdigest()[:24]
+        return fingerprint_of(weight_files(self.folder), self.config)
 
     def weights(
         self, description: TransformerDescription, renames: Sequence[tuple[str, str]], embeddings: Sequence[str]
@@ -137,6 +134,12 @@ class Pretrained:
             stored["output.bias"] = replace(bias, shape=bias.shape[-1:], strides=bias.strides and bias.strides[-1:])
         checked = check_weights(self.name, stored, description)
         return lambda: LazyTensors(checked)
+
+
+def fingerprint_of(files: Iterable[Path], config: object = None) -> str:
+    """From the files' places, sizes and times: hashing their content would take longer than a translation."""
+    facts = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in map(Path.resolve, files)]
+    return hashlib.sha256(json.dumps([config, facts]).encode()).hexdigest()[:24]
 
 
 def check_weights(

@@ -6,6 +6,7 @@ from functools import partial
 from termweave.engine.kernels.arrays import Pointer
 from termweave.engine.kernels.language import I8, I32, I64, LANES, Cell, Value, call, loop, traced
 
+INSTRUCTIONS = ("i8mm", "dotprod")
 VECTOR = 4  # lanes
 TILE_ROWS = 4  # with more, the sums and their factors outgrow the vector registers
 _OUTPUTS = range(0, LANES, VECTOR)  # the first of each vector

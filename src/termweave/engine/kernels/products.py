@@ -62,7 +62,7 @@ def _dot_bytes(instructions: str, total: Value, levels: Value, weights: Value) -
         # LLVM 22 takes the factors as bytes, and upgrades this older spelling itself.
         factors = (side.reinterpret(I32, total.lanes) for side in (levels, weights))
         return call(f"llvm.x86.avx512.vpdpbusd.{bits}", kind, total, *factors)
-    if instructions in ("i8mm", "dotprod"):
+    if instructions in arm.INSTRUCTIONS:
         return arm.dot_low_levels(total, levels, weights)
     if instructions == "portable":
         products = levels.convert("zext", I32) * weights.convert("sext", I32)
@@ -104,7 +104,7 @@ def multiply(
     instructions = target.processor.instructions
     # A tile's sums fill the vector registers: 32 of 16 lanes with AVX-512, else 16 of 8.
     lanes, tile_vectors, tile_rows = (16, 4, 6) if instructions.startswith("avx512") else (8, 2, 4)
-    if on_arm := target.int8 and instructions in ("i8mm", "dotprod"):
+    if on_arm := target.int8 and instructions in arm.INSTRUCTIONS:
         lanes, tile_vectors, tile_rows = arm.VECTOR, LANES // arm.VECTOR, arm.TILE_ROWS
     row_bytes = inputs if target.int8 else inputs * 4
     tile_width = lanes * tile_vectors

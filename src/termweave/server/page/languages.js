@@ -1,7 +1,7 @@
 // The languages that the server has, and the pair that is chosen.
 
 import { get, patiently } from "./api.js";
-import { byId } from "./dom.js";
+import { byId, setOptions } from "./dom.js";
 import { store, stored } from "./storage.js";
 
 /** @typedef {{source: string, target: string}} Pair */
@@ -33,9 +33,8 @@ export const pairName = ({ source, target }) => `${languageName(source)} → ${l
  * @param {string} wanted
  */
 function offer(select, codes, wanted) {
-  const options = codes.map((code) => new Option(languageName(code), code));
-  select.replaceChildren(...options.sort((one, other) => one.text.localeCompare(other.text)));
-  select.value = codes.includes(wanted) ? wanted : codes[0];
+  const options = codes.map((code) => [languageName(code), code]).sort(([one], [other]) => one.localeCompare(other));
+  setOptions(select, options, codes.includes(wanted) ? wanted : codes[0]);
 }
 
 /**
