@@ -101,7 +101,9 @@ class Engine:
             runner, output = Runner(self.network, tuple(range(self.attention_layers))), PlugInOutputLayer(self.network)
         tree = PrefixTree(sources, targets)
         hidden, attention = tree.run(runner)
-        candidates = table_of([source.candidates * self.network.previewed for source in tree.sources])[tree.sentences]
+        candidates = table_of([source.candidates for source in tree.sources])
+        self.network.check_tokens("target", candidates, lowest=NO_TOKEN)
+        candidates = (candidates if self.network.previewed else candidates[:, :0])[tree.sentences]
         named = np.concatenate([table_of(tree.followers), candidates], axis=1)
         plugged = Plugged.of(output.term_targets(tree.sources)[tree.sentences])
         _, _, log_probs = output.select(hidden, 0, named, named[:, :0], plugged)
