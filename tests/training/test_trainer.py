@@ -94,8 +94,9 @@ def test_only_parameters_that_require_a_gradient_learn(tmp_path):
 @pytest.mark.parametrize("preset", SMALL)
 @pytest.mark.parametrize("precision", ["bfloat16", "float16"])
 def test_mixed_precision_follows_full_precision(tmp_path, preset, precision):
+    """After only a few steps, different weights may round to the same loss."""
     full, mixed = (
-        train(toy_job(tmp_path, preset, "budget.steps=5", f"optimiser.precision={name}", name=name)).best.loss
+        train(toy_job(tmp_path, preset, "budget.steps=20", f"optimiser.precision={name}", name=name)).best.loss
         for name in ("float32", precision)
     )
     assert full != mixed == pytest.approx(full, rel=0.05)
