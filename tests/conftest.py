@@ -2,12 +2,15 @@ import os
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from termweave.cli.app import main
 from termweave.languages import language_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of the modules imported so far, which depend on the tests that ran before.
+providers._get_local_constants = providers.Constants
 
 
 def pytest_configure(config):

@@ -28,14 +28,16 @@ PLACEHOLDERS = [
     "Ωμέγα",
     "<x/>",
     "<br>",
+    "<s></s>",  # an empty pair is an icon, and moves as a word does
     "\n",
 ]
-WORDS = ["the", "house", "House", "OPEN", "door", "it.", "now,", "12", "(", "?", "X1", "\ufffc", "\ufffd"]
+# Without articles and pronouns, before which "house" would be a verb, and so not the glossary's noun.
+WORDS = ["red", "house", "House", "OPEN", "door", "end.", "now,", "12", "(", "?", "X1", "\ufffc", "\ufffd"]
 leaves = st.sampled_from(WORDS + PLACEHOLDERS)
 markup = st.recursive(
     st.lists(leaves, max_size=5).map(" ".join),
     lambda inner: st.one_of(
-        st.tuples(st.sampled_from("biu"), inner).map(lambda pair: f"<{pair[0]}>{pair[1]}</{pair[0]}>"),
+        st.tuples(st.sampled_from("biu"), inner.filter(bool)).map(lambda pair: f"<{pair[0]}>{pair[1]}</{pair[0]}>"),
         st.lists(inner, min_size=2, max_size=3).map(" ".join),
     ),
     max_leaves=5,
@@ -106,9 +108,10 @@ def test_what_cannot_be_mended_is_reported(babbler):
     assert "repetition" in {warning.kind for warning in result.warnings}
 
 
-def test_a_failing_model_fails_its_callers_and_leaves_the_translator_usable(babbler, monkeypatch):
+@pytest.mark.parametrize("part", ["engine.beam.CompiledBeam.step", "backends.local.scheduler.Scheduler._beam"])
+def test_a_failing_model_fails_its_callers_and_leaves_the_translator_usable(babbler, monkeypatch, part):
     with monkeypatch.context() as patch:
-        patch.setattr("termweave.engine.beam.CompiledBeam.step", lambda *_: 1 / 0)
+        patch.setattr(f"termweave.{part}", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             babbler.translate(["the house", "the door"])
     assert [result.source for result in babbler.translate(["the house"])] == ["the house"]
@@ -123,22 +126,24 @@ def test_a_stream_reads_only_a_little_ahead(babbler):
 
 
 def test_a_short_request_overtakes_a_long_one_and_gets_the_same_translation(babbler, monkeypatch):
-    [alone], scheduler, step = babbler.translate(["the house"]), babbler._backend._scheduler, Scheduler._step
-    both_wait, by_worker = threading.Event(), {}
+    [alone], step, both_wait, urgent = babbler.translate(["the house"]), Scheduler._step, threading.Event(), []
+    # Of its own, so that it holds no other test's tasks; with one worker, so that the order of steps is fixed.
+    monkeypatch.setattr(babbler._backend, "_scheduler", scheduler := Scheduler(1, 128))
 
-    def noted(self, key, *rest, **options):
-        both_wait.wait(60)
-        by_worker.setdefault(threading.get_ident(), []).append(key.urgent)
-        return step(self, key, *rest, **options)
+    def noted(key, *rest, **options):
+        both_wait.wait()
+        urgent.append(key.urgent)
+        return step(scheduler, key, *rest, **options)
 
-    monkeypatch.setattr(Scheduler, "_step", noted)
+    scheduler._step = noted
     with ThreadPoolExecutor() as pool:
-        long = pool.submit(babbler.translate, [f"door {number}" for number in range(100)])
-        wait_for(lambda: scheduler._unfinished >= 100)
-        short = pool.submit(babbler.translate, ["the house"])
-        wait_for(lambda: scheduler._urgent)
-        both_wait.set()
+        try:
+            long = pool.submit(babbler.translate, [f"door {number}" for number in range(100)])
+            wait_for(lambda: scheduler._unfinished == 100)
+            short = pool.submit(babbler.translate, ["the house"])
+            wait_for(lambda: scheduler._unfinished == 101)
+        finally:
+            both_wait.set()
     assert (short.result()[0].text, len(long.result())) == (alone.text, 100)
-    [urgent] = filter(any, by_worker.values())  # how often other workers step is up to the operating system
     meanwhile = urgent[urgent.index(True) : len(urgent) - urgent[::-1].index(True)]
     assert sum(meanwhile) > 0.75 * len(meanwhile)

@@ -141,15 +141,15 @@ class Scheduler:
                     return
             held.update(taken)
             ready += [(task, job) for task in taken if not task.ended and (job := task.resume(None))]
-            for key in {task.key for task, _ in ready} - beams.keys():
-                beams[key] = self._beam(key)
-            only_urgent = turn % _URGENT_STEPS and any(key.urgent for key in beams)
-            for key, beam in [(key, beam) for key, beam in beams.items() if key.urgent or not only_urgent]:
+            keys = [*beams, *{task.key for task, _ in ready} - beams.keys()]
+            only_urgent = turn % _URGENT_STEPS and any(key.urgent for key in keys)
+            for key in [key for key in keys if key.urgent or not only_urgent]:
                 try:
-                    ready = self._step(key, beam, ready, alone=len(beams) == 1)
+                    beam = beams[key] = beams.get(key) or self._beam(key)
+                    ready = self._step(key, beam, ready, alone=len(keys) == 1)
                 except Exception as error:
                     ready = [pair for pair in ready if pair[0].key != key]
-                    del beams[key]
+                    beams.pop(key, None)
                     for task in held:
                         if task.key == key:
                             with suppress(InvalidStateError):
