@@ -49,7 +49,7 @@ def fitted_on(engine, monkeypatch):
 
     monkeypatch.setattr(loading, "SMALLEST_VOCABULARY", 0)
     monkeypatch.setattr(loading, "fit_preview", fit)
-    monkeypatch.setattr(loading, "common_words", lambda *_: [3, 4, 5])
+    monkeypatch.setattr(loading, "words_and_marks", lambda *_: [3, 4, 5])
     return calls
 
 

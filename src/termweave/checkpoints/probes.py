@@ -1,5 +1,6 @@
 """Probes: the sentences on which a model is measured when it is prepared. These are drawn from its vocabulary."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from termweave.search.jobs import Job
 from termweave.text.subwords import WORD_START, SubwordVocabulary
 
 _LETTERS = regex.compile(rf"{WORD_START}?\p{{L}}[\p{{L}}\p{{M}}]*")
+_MARKS = regex.compile(rf"{WORD_START}?[^\p{{L}}{WORD_START}]+")
 _MIXED_SCRIPTS = {"Hans": "Han", "Hant": "Han", "Jpan": "Han Hiragana Katakana", "Kore": "Hangul"}
 _FEWEST_WORDS = 100
 
@@ -22,9 +24,7 @@ def common_words(checkpoint: Checkpoint, language: Language | None = None) -> li
 
     One segmenter may serve many languages, so the `language` picks its own, unless it finds too few.
     """
-    vocabulary = checkpoint.source_vocabulary
-    pieces = vocabulary.pieces
-    tokens = vocabulary.segmenter_tokens() if isinstance(vocabulary, SubwordVocabulary) else range(len(pieces))
+    pieces, tokens = checkpoint.source_vocabulary.pieces, _commonest_first(checkpoint)
     letters = [token for token in tokens if _LETTERS.fullmatch(pieces[token])]
     words = [token for token in letters if pieces[token][0] == WORD_START]
     if language:
@@ -34,6 +34,17 @@ def common_words(checkpoint: Checkpoint, language: Language | None = None) -> li
             return own
     # In a script without spaces, few tokens start a word.
     return words if len(words) > len(tokens) // 10 else letters or list(tokens)
+
+
+def words_and_marks(checkpoint: Checkpoint, language: Language | None = None) -> list[int]:
+    """`common_words`, with punctuation and numbers at their ranks among them."""
+    pieces, words = checkpoint.source_vocabulary.pieces, set(common_words(checkpoint, language))
+    return [token for token in _commonest_first(checkpoint) if token in words or _MARKS.fullmatch(pieces[token])]
+
+
+def _commonest_first(checkpoint: Checkpoint) -> Sequence[int]:
+    vocabulary = checkpoint.source_vocabulary
+    return vocabulary.segmenter_tokens() if isinstance(vocabulary, SubwordVocabulary) else range(len(vocabulary.pieces))
 
 
 def may_be_word(text: str, language: Language) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from termweave.checkpoints.checkpoint import Checkpoint, Frame
-from termweave.checkpoints.probes import common_words, probe, zipf_sentences
+from termweave.checkpoints.probes import probe, words_and_marks, zipf_sentences
 from termweave.decoding import Tokens
 from termweave.engine import store
 from termweave.engine.kernels.compiler import load_library
@@ -57,7 +57,8 @@ def with_preview(
 
     def fit() -> Iterable[store.Named]:
         # The first probes are held out to test the preview, and drawn ones are the harder test.
-        drawn = zipf_sentences(common_words(checkpoint, language), max(0, _PROBES - len(sentences)), 10)
+        # A preview that has seen no punctuation misses tokens such as `",` in real text.
+        drawn = zipf_sentences(words_and_marks(checkpoint, language), max(0, _PROBES - len(sentences)), 10)
         return fit_preview(network, [probe(tokens, frame) for tokens in [*drawn, *sentences]])
 
     probes = repr(list(sentences) or (language and language.code))  # one frame may serve many source languages

@@ -16,7 +16,7 @@ from termweave.progress import shown_progress
 
 Named = tuple[str, NDArray[Any]]
 Arrays = dict[str, NDArray[Any]]
-FORMAT_VERSION = 3  # raise it when the layout or the preparation changes; older files are then not used
+FORMAT_VERSION = 4  # raise it when the layout or the preparation changes; older files are then not used
 _ALIGNMENT = 64  # a cache line, and the widest vector
 _INTACT = 0x2144DF1C  # the CRC-32 of any bytes followed by their own CRC-32
 
