@@ -31,6 +31,7 @@ FURTHER = [
     "optimiser.weight_decay=0.1",
     "batch.tokens=2048",
     "tuning.embeddings=all",
+    "tuning.retained=0",
     *(f"terms.{key}={json.dumps(value)}" for key, value in TermSettings().model_dump(exclude={"method"}).items()),
     "validation.at_start=false",
     "validation.times=1",

@@ -78,9 +78,20 @@ def test_only_new_tokens_embeddings_learn(finetune, tmp_path):
     assert (tables[0][len(old) :] != tables[1][len(old) :]).any()
 
 
+def test_the_saved_layers_retain_a_share_of_the_starting_weights(finetune, tmp_path):
+    for share in ("0", "0.25"):
+        assert finetune("--set=validation.at_start=false", f"--set=tuning.retained={share}", name=share)[0] == 0
+    first, trained, saved = (load_checkpoint(tmp_path / name).weights() for name in ("base", "0", "0.25"))
+    name = "decoder.layers.0.feed_forward.inner.weight"
+    assert not np.allclose(first[name], trained[name])
+    np.testing.assert_allclose(saved[name], 0.25 * first[name] + 0.75 * trained[name], atol=1e-6)
+    np.testing.assert_array_equal(saved["output.weight"], trained["output.weight"])
+
+
 def test_a_run_of_the_first_format_keeps_the_defaults_that_it_began_with(finetune, tmp_path):
     options = ["--terms", "vectors", "--glossary", tmp_path / "terms.csv", "--set", "validation.at_start=false"]
     added = ["tuning.embeddings=all", "terms.switched=false", "terms.inflected=false", "terms.weight=1"]
+    added += ["tuning.retained=0", "terms.untranslated=0"]
     changed = ["optimiser.rate=0.0005", "validation.average=3", "terms.substituted=0.15", "terms.training_mask=all"]
     assert finetune(*options, *(f"--set={one}" for one in added + changed), steps=1)[0] == 0
     manifest = json.loads((path := tmp_path / "tuned/training/run.json").read_text())
@@ -250,6 +261,15 @@ def test_more_tokens_change_no_old_logit(layout):
     logits = [model.output(model.features([Source((5, 6, 2), (1,))], [(7, 2)])) for model in (old, new)]
     assert logits[1].shape[1] == logits[0].shape[1] + 2
     torch.testing.assert_close(logits[1][:, :-2], logits[0])
+
+
+def test_a_new_letter_is_likely_where_the_model_wrote_the_unknown_token_for_it():
+    checkpoint = with_pieces(load_checkpoint("google-t5/t5-small"), [], ["Ä", "{"])
+    vocabulary = checkpoint.target_vocabulary
+    source = checkpoint.frame("en", "de").source(vocabulary.encode("The doctors are tired.").tokens)
+    targets = [vocabulary.encode(f"Die {letter}").tokens for letter in "Ä{"]
+    letter, sign = (one.log_probs[-1] for one in load_model(checkpoint).score([source] * 2, targets))
+    assert letter > max(-4, sign + 2)
 
 
 def test_new_term_parameters_leave_a_pretrained_model_nearly_unchanged():

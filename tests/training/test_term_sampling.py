@@ -155,6 +155,19 @@ def test_a_substitute_replaces_a_term_and_its_place_in_the_translation_together(
     assert found == {("Ordner", translation), *[("Aktenmappe", changed)] * bool(changed)}
 
 
+def test_an_untranslated_term_is_written_as_the_source_has_it_with_the_targets_capital(t5):
+    settings = TermSettings(share=1, dictionary_form=0, untranslated=0.5)
+    sampler = TermSampler(replace(t5, terms=LearnedTerms("vectors")), settings, "de", offset=1)
+    vocabulary, rng = t5.target_vocabulary, np.random.default_rng(0)
+    source, target = (vocabulary.encode(text).tokens for text in ("the empty folder", "der leere Ordner"))
+    example = Example(Source((9, *source, 1), (0,)), target)
+    drawn = [sampler.with_terms(example, [FoundTerm(2, 3, 1, "Ordner")], rng) for _ in range(20)]
+    found = {
+        tuple(decode(vocabulary, tokens)[0] for tokens in (source.terms[0].target, target)) for source, target in drawn
+    }
+    assert found == {("Ordner", "der leere Ordner"), ("Folder", "der leere Folder")}
+
+
 @pytest.mark.parametrize("term", ["我", "们喜", "喜欢红", "色的车", "车。"])
 def test_a_chinese_translation_is_cut_at_the_edges_of_its_term(term):
     model = segmenter("我们喜欢红色的车。", "(", model_type="bpe")

@@ -19,6 +19,7 @@ from termweave.text.words import WordVocabulary
 from termweave.training.recipes.finetuning import TermSettings
 
 MOST_CHARACTERS = 2000
+_OWN_SHARE = 0.25  # of a new character's first embedding
 
 
 def missing_characters(vocabulary: Vocabulary, texts: Iterable[str]) -> list[str]:
@@ -58,14 +59,19 @@ def with_pieces(checkpoint: Checkpoint, source_pieces: Sequence[str], target_pie
 
 
 def _first_rows(table: Floats, vocabulary: Vocabulary, pieces: Sequence[str], rng: np.random.Generator) -> Floats:
-    """A new token starts between the unknown token, which stood for it so far, and its base letter or noise."""
+    """A new token starts between the unknown token and its other case, its base letter or noise.
+
+    A character starts near the unknown token, which stood for it so far. Further off, the model would unlearn writing
+    the one long before it had learned the other.
+    """
     ids = {piece: token for token, piece in enumerate(vocabulary.pieces)}
     rows = np.empty((len(pieces), *table.shape[1:]), np.float32)
     mean, spread = table.mean(axis=0), table.std(axis=0)
     for index, piece in enumerate(pieces):
-        letter = ids.get(unicodedata.normalize("NFD", piece)[0]) if len(piece) == 1 else None
+        letter = ids.get(piece.swapcase(), ids.get(unicodedata.normalize("NFD", piece)[0])) if len(piece) == 1 else None
         own = rng.normal(mean, spread) if letter is None else table[letter] + rng.normal(0, spread / 4)
-        rows[index] = (table[vocabulary.unknown] + own) / 2
+        share = _OWN_SHARE if len(piece) == 1 else 0.5
+        rows[index] = (1 - share) * table[vocabulary.unknown] + share * own
     return rows
 
 

@@ -1,6 +1,7 @@
 """The learner of a fine-tuning run: which parameters learn and how fast, from sentences with terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -22,6 +23,7 @@ from termweave.models.transformer import Transformer
 from termweave.text.subwords import decode
 from termweave.training.data.corpus import Corpus
 from termweave.training.learner import Example, Learner, teacher_forced
+from termweave.training.loop.optimiser import Tensors
 from termweave.training.recipes.finetuning import TuningRecipe
 from termweave.training.terms.examples import TermSampler, draw_terms, plugged_tokens, targets_by_length
 from termweave.training.terms.finding import CorpusTerms, FoundTerm
@@ -60,6 +62,11 @@ class TuningLearner(Learner):
         if recipe.tuning.embeddings == "new":
             self._hold_embeddings(*known)
         self._embedding_size = max(1.0, network.source_embedding.weight.detach().std().item())
+        self._starting = {
+            name: parameter.detach().clone()
+            for name, parameter in self.trainable().items()
+            if recipe.tuning.retained and not name.startswith(_TERM_PARAMETERS + _TABLES)
+        }
 
     def _hold_embeddings(self, source_tokens: int, target_tokens: int) -> None:
         for name, table in self.trainable().items():
@@ -109,6 +116,14 @@ class TuningLearner(Learner):
         if name.endswith(_TERM_BIASES):
             factor *= _BIAS_RATE_FACTOR
         return factor * self._embedding_size if name.startswith(_EMBEDDINGS) else factor
+
+    @contextmanager
+    def with_weights(self, weights: Tensors) -> Iterator[None]:
+        """Moved part of the way back, a model forgets less and loses little of its gain (Wortsman et al. 2022)."""
+        share = self._recipe.tuning.retained
+        moved = {name: weights[name].lerp(first.to(weights[name]), share) for name, first in self._starting.items()}
+        with super().with_weights(weights | moved):
+            yield
 
     def validation_model(self) -> Model:
         """On a CPU, the engine: in PyTorch, a pretrained model's validations take a third of a run."""

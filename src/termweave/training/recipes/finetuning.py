@@ -14,6 +14,7 @@ DEFAULTS = Path(__file__).with_name("finetuning.toml")
 class Tuning(Section):
     parameters: Literal["all", "terms"] = "all"  # which of them learn
     embeddings: Literal["all", "new"] = "all"  # the tokens whose embeddings learn
+    retained: Fraction = 0.0  # the share of the starting weights in the layers that are validated and saved
     dropout: Fraction = 0.1
     add_characters: bool = True
 
@@ -25,6 +26,7 @@ class TermSettings(Section):
     max_words: int = Field(default=5, gt=0, le=20)
     dictionary_form: float = Field(default=0.3, ge=0, le=1)  # of one-word terms
     substituted: Fraction = 0.15  # of terms whose target, in the translation too, is another term's
+    untranslated: Fraction = 0.0  # of terms whose target, in the translation too, is their own source words
     aligned: int = Field(default=100_000, gt=0)  # sentences that terms are sought in, at most
     training_mask: Literal["none", "own", "all"] = "all"
     mask_probability: float = Field(default=0.5, gt=0, le=1)

@@ -10,6 +10,7 @@ from termweave.backends.local.direction import GivenTerm, give_terms, term_token
 from termweave.checkpoints.checkpoint import Checkpoint
 from termweave.decoding import Plugged, Tokens, occurrences, table_of
 from termweave.languages import language_of
+from termweave.languages.casing import capitalised
 from termweave.search.constraints import Automaton, Constraint
 from termweave.text.subwords import WORD_START, Vocabulary, decode
 from termweave.training.learner import Example
@@ -91,26 +92,30 @@ class TermSampler:
         terms = []
         for term in draw_terms(candidates, self.settings.most, rng):
             target = cut_around(term.target, target, self.checkpoint.target_vocabulary, self.language)
-            text, target = self._substitution(term, target, rng) or (self._spelling(term.target, rng), target)
+            other = self._substitute(term, source.tokens[self.offset :], rng)
+            changed = self._replaced(term.target, other, target) if other else ()
+            text, target = (other, changed) if changed else (self._spelling(term.target, rng), target)
             forms = (text, *language_of(self.language).forms(text)) if learned.inflected else (text,)
             terms.append(GivenTerm(self.offset + term.start, self.offset + term.end, forms))
         annotated, pairs = give_terms(source.tokens, terms, self.checkpoint, self.language)
         return Example(replace(source, tokens=annotated.tokens, factors=annotated.factors, terms=pairs), target)
 
-    def _substitution(self, term: FoundTerm, target: Tokens, rng: np.random.Generator) -> tuple[str, Tokens] | None:
-        """At times, another term's target, and the translation with that in place of its own.
+    def _substitute(self, term: FoundTerm, source: Tokens, rng: np.random.Generator) -> str:
+        """At times another term's target, or the term's own source words; else nothing.
 
         A model would write most aligned terms unasked. These teach it to obey a glossary that it disagrees with.
         """
+        if self.settings.untranslated and rng.random() < self.settings.untranslated:
+            own = decode(self.checkpoint.source_vocabulary, source[term.start : term.end])[0].strip()
+            return capitalised(own) if term.target[0].isupper() else own
         alike = self.substitutes.get(term.words)
-        if not alike or rng.random() >= self.settings.substituted:
-            return None
-        other = alike[int(rng.integers(len(alike)))]
-        old, new = (
-            term_tokens(self.checkpoint.target_vocabulary, text, self.language) for text in (term.target, other)
-        )
+        return alike[int(rng.integers(len(alike)))] if alike and rng.random() < self.settings.substituted else ""
+
+    def _replaced(self, term: str, substitute: str, target: Tokens) -> Tokens:
+        """The translation with the substitute in the term's place, or nothing unless that is a single one."""
+        old, new = (term_tokens(self.checkpoint.target_vocabulary, text, self.language) for text in (term, substitute))
         starts = occurrences(old, target)
-        return (other, target[: starts[0]] + new + target[starts[0] + len(old) :]) if len(starts) == 1 else None
+        return target[: starts[0]] + new + target[starts[0] + len(old) :] if len(starts) == 1 else ()
 
     def _spelling(self, target: str, rng: np.random.Generator) -> str:
         """A glossary gives dictionary forms, which the model must learn to inflect."""
