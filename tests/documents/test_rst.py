@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 from docutils import nodes
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import rst
 from support.documents import read, reverse, shown, translated
@@ -167,6 +167,10 @@ def test_markup_inside_a_word_gets_an_edge():
 @pytest.mark.parametrize("frame", ["{}", "- {}", "{}\n====", "{}\n  b", "+---+\n| {} |\n+---+"])
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([*"\\`*_[]|:-+=># a1", ".. ", "::", "1. ", "a_", "----"]), min_size=1, max_size=6))
+@example([": ", "a"])
+@example(["+a"])
+@example(["--a"])
+@example(["/a"])
 def test_translated_text_stays_text(frame, pieces):
     text = " ".join("".join(pieces).split()) or "b"
     result = translated("a.rst", frame.format("a"), {"a": text, "b": "b"})

@@ -62,3 +62,8 @@ def test_unknown_words_are_translated_by_the_dictionary_or_copied(tmp_path):
     translator = learn(tmp_path, "luong", *settings, pairs=pairs)
     results = translator.translate([f"two {rare} one eight", "four one Zanzibar three"])
     assert [result.text for result in results] == [f"zwei selten{rare[4:]} eins acht", "vier eins Zanzibar drei"]
+    # The vocabulary lacks the other forms of "sieben", and the model likes the unknown token that they would be.
+    [fitted] = translator.translate(["two six one eight"], Glossary({"six": "sieben"}))
+    assert fitted.text.lower() == "zwei sieben eins acht"
+    [forced] = translator.translate([f"two {rare} one eight"], Glossary({rare: "Quintett"}), terms="dynamic")
+    assert forced.text == "zwei Quintett eins acht"

@@ -23,6 +23,7 @@ from termweave.text.edits import Edited, span_array
 from termweave.text.subwords import SubwordVocabulary, decode
 
 MAX_SCORED_TOKENS = 1024
+_ONE_RARE_WORD = -10.0  # the log of its share of the unknown token's probability, in a model of whole words
 _ENGINE_ROWS, _TORCH_ROWS = 128, 192
 
 TokenWork = Generator[Job | Scoring, Any, Result]
@@ -142,10 +143,12 @@ class LocalBackend:
         scored = yield Scoring(
             [(direction.framed(source.tokens), target.tokens + ending) for source, target in encoded]
         )
+        vocabulary = checkpoint.target_vocabulary
+        rarity = 0.0 if isinstance(vocabulary, SubwordVocabulary) else _ONE_RARE_WORD
         return [
             Candidate(
                 text,
-                float(one.log_probs.sum()),
+                float(one.log_probs.sum()) + rarity * target.tokens.count(vocabulary.unknown),
                 direction.alignment(span_array(source.spans), target.spans, one.aligned(layer)) if ending else None,
             )
             for (_, text), (source, target), one in zip(request.pairs, encoded, scored, strict=True)

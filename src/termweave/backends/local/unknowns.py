@@ -50,7 +50,8 @@ def resolve_unknowns(text: str, alignment: SoftAlignment, request: Request, dire
             edits.append((span, meant))
     if not isinstance(vocabulary, SubwordVocabulary):
         marks = [found.span() for found in regex.finditer(UNKNOWN_MARK, text) if found.start() not in settled]
-        return edits + [(span, _by_attention(span, text, alignment, request, direction)) for span in marks]
+        edits += [(span, _by_attention(span, alignment, request, direction)) for span in marks]
+        return [(span, " " * _lacks_space(text, span[0], direction.target) + word) for span, word in edits]
     for found in _DAMAGED_WORD.finditer(text):
         if settled.isdisjoint(range(*found.span())) and (
             word := _by_dictionary(found[0], vocabulary, direction.target)
@@ -65,22 +66,26 @@ def _known_spellings(text: str, request: Request, vocabulary: Vocabulary) -> Ite
     meant += request.prefix.split()
     if isinstance(vocabulary, SubwordVocabulary):
         meant += regex.findall(r"\p{Lu}\w+", request.text)  # names that the source's vocabulary has letters for
-    for spelling in sorted(dict.fromkeys(meant), key=len, reverse=True):
-        damaged = _round_trip(vocabulary, spelling)
+    # Of forms that the vocabulary can't tell apart, the first is taken, which is the glossary's own.
+    written = {spelling: _round_trip(vocabulary, spelling) for spelling in meant}
+    for spelling, damaged in sorted(written.items(), key=lambda pair: -len(pair[1])):
         # A lone mark could be anything, unless search was made to write it.
         if UNKNOWN_MARK in damaged and (damaged != UNKNOWN_MARK or text.count(UNKNOWN_MARK) == 1):
             for found in regex.finditer(regex.escape(damaged), text):
                 yield found.span(), spelling
 
 
-def _by_attention(span: Span, text: str, alignment: SoftAlignment, request: Request, direction: Direction) -> str:
+def _by_attention(span: Span, alignment: SoftAlignment, request: Request, direction: Direction) -> str:
     """Jean's replacement: the source word that was attended to most, translated if the dictionary can."""
     source_words, lexicon = words(request.text), direction.checkpoint.lexicon
     start, end = source_words[alignment.between(source_words, span_array([span]))[0].argmax()].tolist()
     known = (phrase.forms[0] for phrase in request.phrases if phrase.span[0] <= start < phrase.span[1])
-    word = next(known, lexicon.replace(request.text[start:end]) if lexicon else request.text[start:end])
-    spaced = direction.target.spaced and span[0] > 0 and text[span[0] - 1] not in " '’-(„“«/"
-    return " " * spaced + word
+    return next(known, lexicon.replace(request.text[start:end]) if lexicon else request.text[start:end])
+
+
+def _lacks_space(text: str, place: int, language: Language) -> bool:
+    """Among whole words, the unknown token alone doesn't say whether a space stands before it."""
+    return language.spaced and text[place] == UNKNOWN_MARK and place > 0 and text[place - 1] not in " '’-(„“«/"
 
 
 @lru_cache(maxsize=8)

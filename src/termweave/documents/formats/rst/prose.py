@@ -19,7 +19,8 @@ ENUMERATOR = r"\(?(?:\d++|[A-Za-z#]|[ivxlcdm]++|[IVXLCDM]++)[.)]"
 _OPENS_BLOCK = re.compile(
     rf"(?:[-+•‣⁃]|{ENUMERATOR}|\.\.|__|>>>|:(?![\w:.+-]+:`).*:|--++|—)(?: |\Z)|(\W)\1*+\Z|[=+][-=+ ]++\Z"
 )
-_TERM = Dialect(escapes=((r"(?<= ):(?= )", r"\\:"),))  # in a definition list, " : " starts a classifier
+# In a definition list, " : " starts a classifier, and a term such as "-a" or "/a" would make it a list of options.
+_TERM = Dialect(escapes=((r"(?<![^ ]):(?= )|\A[-+/](?=-?\w)", r"\\\g<0>"),))
 _CUT = re.compile(r"(?<!\\) (?=\S*?[^\W_])")  # a line of nothing but punctuation would underline the one above
 
 
