@@ -10,6 +10,7 @@ from support.projects import Folder
 from support.training import QUICK, toy_arguments, toy_pairs, write_pairs
 
 from termweave import Glossary, Translator
+from termweave.backends.protocol import Calibration
 from termweave.checkpoints.checkpoint import LearnedTerms, RecurrentDescription
 from termweave.checkpoints.folder import write_folder
 from termweave.checkpoints.loading import load_checkpoint
@@ -270,6 +271,15 @@ def test_a_new_letter_is_likely_where_the_model_wrote_the_unknown_token_for_it()
     targets = [vocabulary.encode(f"Die {letter}").tokens for letter in "Ä{"]
     letter, sign = (one.log_probs[-1] for one in load_model(checkpoint).score([source] * 2, targets))
     assert letter > max(-4, sign + 2)
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "word"), [("de", "Save the changes.", "Änderungen"), ("fr", "Are you sure?", "Êtes")]
+)
+def test_the_unknown_token_is_still_mended_with_a_letter_that_was_added(language, source, word):
+    checkpoint = with_pieces(load_checkpoint("google-t5/t5-small"), [], [word[0]])
+    translator = Translator._from_memory(checkpoint, load_model(checkpoint), "en", language, Calibration())
+    assert word in translator.translate([source])[0].text
 
 
 def test_new_term_parameters_leave_a_pretrained_model_nearly_unchanged():

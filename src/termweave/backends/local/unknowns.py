@@ -89,14 +89,18 @@ def _lacks_space(text: str, place: int, language: Language) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _lacking_letters(vocabulary: Vocabulary) -> list[str]:
-    """Those whose other case the vocabulary has come first, as they belong to the model's languages."""
-    lacking = [letter for letter in _LETTERS if not can_spell(vocabulary, letter)]
+def _lacking_letters(vocabulary: SubwordVocabulary) -> list[str]:
+    """Those whose other case the vocabulary has come first, as they belong to the model's languages.
+
+    One that fine-tuning has added still counts, since the model long goes on writing the unknown token for it.
+    """
+    added = set(vocabulary.pieces) - {vocabulary.pieces[token] for token in vocabulary.segmenter_tokens()}
+    lacking = [letter for letter in _LETTERS if letter in added or not can_spell(vocabulary, letter)]
     return sorted(lacking, key=lambda one: len(one.swapcase()) > 1 or not can_spell(vocabulary, one.swapcase()))
 
 
 @lru_cache(maxsize=1 << 10)
-def _by_dictionary(damaged: str, vocabulary: Vocabulary, language: Language) -> str | None:
+def _by_dictionary(damaged: str, vocabulary: SubwordVocabulary, language: Language) -> str | None:
     """The spelling that makes a word or, as in a compound or a derivation, the longest start of one."""
     if not 0 < damaged.count(UNKNOWN_MARK) <= 2 or len(damaged) > 60:
         return None

@@ -61,8 +61,8 @@ def with_pieces(checkpoint: Checkpoint, source_pieces: Sequence[str], target_pie
 def _first_rows(table: Floats, vocabulary: Vocabulary, pieces: Sequence[str], rng: np.random.Generator) -> Floats:
     """A new token starts between the unknown token and its other case, its base letter or noise.
 
-    A character starts near the unknown token, which stood for it so far. Further off, the model would unlearn writing
-    the one long before it had learned the other.
+    A character starts near the unknown token, which stood for it so far. Halfway to its base letter, t5-small's Ä
+    begins hundreds of times less likely.
     """
     ids = {piece: token for token, piece in enumerate(vocabulary.pieces)}
     rows = np.empty((len(pieces), *table.shape[1:]), np.float32)
