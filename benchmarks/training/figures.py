@@ -36,8 +36,10 @@ FIGURES: dict[str, tuple[Callable[[Bench], Iterator[Row]], list[str]]] = {
     "luong": (quality.luong_variants, ["europarl", "hansards"]),
     "luong-sequence": (partial(luong.sequence, luong.WHOLE), ["multi30k"]),
     "luong-sequence-small": (partial(luong.sequence, luong.SMALL), ["multi30k"]),
+    "luong-sequence-wider": (partial(luong.sequence, luong.WIDER), ["multi30k"]),
     "large-vocabulary": (partial(jean.large_vocabulary, jean.EUROPARL), ["europarl"]),
     "large-vocabulary-small": (partial(jean.large_vocabulary, jean.SMALL_EUROPARL), ["europarl"]),
+    "large-vocabulary-longer": (partial(jean.large_vocabulary, jean.LONGER_EUROPARL), ["europarl"]),
     "large-vocabulary-multi30k": (partial(jean.large_vocabulary, jean.MULTI30K), ["multi30k"]),
     "update-cost": (jean.update_cost, ["europarl"]),
 }

@@ -66,6 +66,7 @@ NARROW = (
 EUROPARL = Scale("europarl", "heldout", 6000, 2000, ["batch.tokens=8000"])
 MULTI30K = Scale("multi30k", "test2016", 1500, 1200, NARROW)
 SMALL_EUROPARL = Scale("europarl", "heldout", 3000, 1000, [*NARROW, "validation.sentences=200"], 60_000, 1000)
+LONGER_EUROPARL = SMALL_EUROPARL._replace(steps=4300)  # three epochs, as on Multi30k
 
 
 def large_vocabulary(scale: Scale, bench: Bench) -> Iterator[Row]:

@@ -35,6 +35,7 @@ class Scale(NamedTuple):
 
 WHOLE = Scale(None, 1200, ["vocabulary.size=50000", "model.embedding=256", "model.hidden=256", "batch.tokens=4096"])
 SMALL = Scale(8000, 800, ["vocabulary.size=2000", "model.embedding=96", "model.hidden=96", "model.layers=1"])
+WIDER = Scale(8000, 800, ["vocabulary.size=2000", "model.embedding=192", "model.hidden=192", "model.layers=2"])
 
 
 def sequence(scale: Scale, bench: Bench) -> Iterator[Row]:
