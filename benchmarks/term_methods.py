@@ -51,6 +51,7 @@ VARIANTS = {
     "paper-switch": ["terms.method=switch", NO_SUBSTITUTES],
     "paper-unmasked": [*PAPER, "terms.training_mask=none"],
     "paper-masked": [*PAPER, "terms.training_mask=own"],
+    "paper-half-masked": [*PAPER, "terms.training_mask=own", "terms.mask_probability=0.5"],
 }
 
 
@@ -82,6 +83,7 @@ PAPERS_ROWS = [
     PLAIN,
     Row("paper: vectors", "paper-unmasked", "vectors"),
     Row("paper: training mask", "paper-masked", "vectors"),
+    Row("paper: training mask on half of the terms", "paper-half-masked", "vectors"),
     Row("paper: inference mask", "paper-unmasked", "vectors", add_inference_mask=True),
     Row("paper: both masks", "paper-masked", "vectors", add_inference_mask=True),
     Row("paper: Code-Switching", "paper-switch", "switch"),
