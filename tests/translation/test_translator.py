@@ -189,3 +189,10 @@ def test_an_ensemble_of_one_model_twice_translates_as_that_model():
 def test_bad_requests(translator, texts, options, error, cause):
     with pytest.raises(error, match=cause):
         translator.translate(texts, **options)
+
+
+@pytest.mark.parametrize(("target", "closing"), [("de", '", '), ("fr", " », ")])
+def test_the_quick_output_layer_finds_the_targets_own_punctuation(translator, target, closing):
+    quotations = ['"The train is late," the driver said.', '"We will win," she told the press.']
+    for result in translator.with_pair("en", target).translate(quotations):
+        assert closing in result.text
